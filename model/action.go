@@ -1,6 +1,10 @@
 package model
 
-import "kafkamc/internal/names"
+import (
+	"slices"
+
+	"kafkamc/internal/names"
+)
 
 // Action is a kind of step.
 type Action uint8
@@ -43,7 +47,8 @@ const (
 	Follow
 	// Fence: Broker's session times out at the controller.
 	Fence
-	// Register: Broker starts again, recovers its log and registers. It is still fenced.
+	// Register: Broker starts again, recovers its log and registers. It is still fenced. Where
+	// the AssignDirectory for a new disk changes nothing else, it may be part of this step.
 	Register
 	// Unfence: the controller hears from Broker again.
 	Unfence
@@ -69,19 +74,35 @@ const (
 	CutPower
 	// WipeDisk is the fault DiskLoss.
 	WipeDisk
+	// TearRoll is the fault TornRoll: Broker's log now has a hole of Count batches from Offset.
+	TearRoll
+	// AssignDirectory: Broker tells the controller that its replica is on a new disk.
+	AssignDirectory
+	// Elect: the controller's periodic check finds a leader for a partition that has none.
+	Elect
 	// Actions is the number of actions.
 	Actions
 )
 
-var actionNames = [MoveLeader]string{
-	"send", "append", "deduplicate", "reject", "reply", "disconnect",
-	"fetch", "report", "truncate",
-	"propose-expand", "propose-shrink", "accept-isr", "refuse-isr",
-	"lead", "learn-isr", "follow", "fence", "register", "unfence", "stop",
+// actionNames leaves out the actions of faults.
+var actionNames = [Actions]string{
+	Send: "send", Append: "append", Deduplicate: "deduplicate", Reject: "reject", Reply: "reply", Disconnect: "disconnect",
+	Fetch: "fetch", Report: "report", Truncate: "truncate",
+	ProposeExpand: "propose-expand", ProposeShrink: "propose-shrink", AcceptISR: "accept-isr", RefuseISR: "refuse-isr",
+	Lead: "lead", LearnISR: "learn-isr", Follow: "follow",
+	Fence: "fence", Register: "register", Unfence: "unfence", Stop: "stop", AssignDirectory: "assign-directory", Elect: "elect",
+}
+
+var faultActions = [FaultKinds]Action{
+	Rebalance: MoveLeader, Restart: Shutdown, Drop: DropConnection, Expire: ExpireBatch, ProducerRestart: RestartProducer,
+	Crash: Kill, Partition: Isolate, PowerLoss: CutPower, DiskLoss: WipeDisk, TornRoll: TearRoll,
 }
 
 // Fault returns the kind of fault that the action injects, if any.
-func (a Action) Fault() (Fault, bool) { return Fault(a - MoveLeader), a >= MoveLeader }
+func (a Action) Fault() (Fault, bool) {
+	kind := slices.Index(faultActions[:], a)
+	return Fault(kind), kind >= 0
+}
 
 // String is the action's name in JSON. A fault's action has the fault's name.
 func (a Action) String() string {
@@ -96,7 +117,11 @@ func (a Action) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 // UnmarshalText reads an action's name.
 func (a *Action) UnmarshalText(text []byte) error {
-	i, err := names.Index("action", string(text), append(actionNames[:], faultNames[:]...))
+	var all []string
+	for action := range Actions {
+		all = append(all, action.String())
+	}
+	i, err := names.Index("action", string(text), all)
 	*a = Action(i)
 	return err
 }

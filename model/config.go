@@ -57,7 +57,7 @@ type Config struct {
 	Records int
 }
 
-// Protocol is what differs between Kafka releases. The zero value is the oldest behaviour.
+// Protocol is what differs between Kafka releases. The zero value has none of these rules.
 type Protocol struct {
 	// EpochTruncation: a follower asks the leader where its last epoch ends, instead of
 	// cutting to its own high watermark (KIP-101).
@@ -87,6 +87,19 @@ type Protocol struct {
 	LastKnownLeaderUnfenced bool
 	// AnyFirstSequence: a leader that does not know the producer takes any sequence (KIP-360).
 	AnyFirstSequence bool
+	// ShutdownStopsFetching: a broker in controlled shutdown follows no leader elected since (KIP-841).
+	ShutdownStopsFetching bool
+	// DirectoryAssignment: a replica on a new disk cannot be elected until its broker has told the
+	// controller of the new directory (KIP-858).
+	DirectoryAssignment bool
+	// AssignmentKeepsELR: that report leaves the ELR alone. Before, the controller handled it as if
+	// ELR were off, and emptied it.
+	AssignmentKeepsELR bool
+	// AnyChangeOutdatesProposal: a change of the ELR or of a directory raises the partition epoch too.
+	AnyChangeOutdatesProposal bool
+	// ReelectionKeepsPositions: a leader that goes straight on to lead a later epoch still counts on
+	// its followers' last fetches (Replica.resetReplicaState). Every release does.
+	ReelectionKeepsPositions bool
 }
 
 // Producer is the client's behaviour.
@@ -103,7 +116,35 @@ type Producer struct {
 	OnSequenceError Reaction
 	// Fresh: no replica holds an earlier batch of this producer.
 	Fresh bool
+
+	// AnyOrder: each record is retried on a timer of its own, so others may pass it, as in KafkaJS.
+	AnyOrder bool
+	// NumbersEachAttempt: a batch takes the next sequence whenever it is sent, and a failure gives
+	// one back, as in KafkaJS. Another batch can then be taken for its retry.
+	NumbersEachAttempt bool
+	// MergesRetries: after a lost connection, the open records may be sent again as one batch, which
+	// no broker recognises. sarama did so before 1.48.
+	MergesRetries bool
+	// Drains: it waits for all open requests before it turns to a new leader, and before it bumps its
+	// epoch, which it does when a batch other than the oldest is out of sequence. So does librdkafka.
+	Drains bool
+	// Untried is where nobody has seen what this client does, and Java's behaviour stands in.
+	Untried Mishaps
 }
+
+// Mishaps is a set of things that can befall a batch of an idempotent producer.
+type Mishaps uint8
+
+// The mishaps.
+const (
+	LostReply Mishaps = 1 << iota
+	SequenceError
+	// Expiry is the fault Expire, and LastRetry running out of retries.
+	Expiry
+	LastRetry
+	// LostReplyInOldEpoch: the producer has bumped its epoch since it numbered the batch.
+	LostReplyInOldEpoch
+)
 
 // Reaction is what an idempotent producer does when its oldest open batch is out of sequence.
 type Reaction uint8
@@ -116,4 +157,9 @@ const (
 	FailBatch
 	// FailProducer fails every open batch and sends no more, as librdkafka does.
 	FailProducer
+	// FailAndBump fails any batch out of sequence, as sarama does. Whenever a batch fails, later
+	// ones get a new epoch, and open ones keep their numbers.
+	FailAndBump
+	// FailOnly fails any batch out of sequence and changes nothing, as aiokafka and KafkaJS do.
+	FailOnly
 )

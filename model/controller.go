@@ -56,7 +56,18 @@ func (m *Model) fence(s *State, b BrokerID) {
 	}
 	t.controller.Fenced |= b.set()
 	t.controller.Stopping &^= b.set()
-	m.reconsider(t, b, 0, Step{Action: Fence, Broker: b})
+	m.remove(t, b, 0, Step{Action: Fence, Broker: b})
+}
+
+// remove takes b out of the ISR, and unclean out of the ELR too. The controller looks only at the
+// partitions that list them there.
+func (m *Model) remove(s *State, b BrokerID, unclean BrokerSet, step Step) {
+	if c := &s.controller; c.ISR.Has(b) || c.ELR&unclean != 0 {
+		m.reconsider(s, b, unclean, step)
+		return
+	}
+	m.fork(s)
+	m.take(step)
 }
 
 // register is a broker's start and ClusterControlManager.registerBroker, which waits for the old
@@ -68,13 +79,23 @@ func (m *Model) register(s *State, b BrokerID) {
 		unclean = b.set()
 	}
 	m.start(t, b)
-	m.reconsider(t, b, unclean, Step{Action: Register, Broker: b})
+	step := Step{Action: Register, Broker: b, Unassigned: t.controller.Unassigned.Has(b)}
+	if step.Unassigned && m.assignmentIsSilent(t, b) {
+		t.controller.Unassigned &^= b.set()
+		m.remove(t, b, unclean, Step{Action: Register, Broker: b})
+		t.controller.Unassigned |= b.set()
+	}
+	m.remove(t, b, unclean, step)
 }
 
 func (m *Model) start(s *State, b BrokerID) {
 	r := s.Replica(b)
 	r.up, r.starting, r.stoppedCleanly, r.epoch = true, true, false, s.controller.LeaderEpoch
 	r.load()
+	if r.newDisk {
+		r.newDisk = false
+		s.controller.Unassigned |= b.set()
+	}
 	if !m.config.Protocol.BrokerEpochCheck {
 		return
 	}

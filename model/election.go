@@ -52,10 +52,25 @@ func (m *Model) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step S
 	}
 }
 
+// electIfLeaderless is ReplicationControlManager.maybeBalancePartitionLeaders and
+// maybeElectUncleanLeaders. They find work only where an AssignDirectory has made a candidate.
+func (m *Model) electIfLeaderless(s *State) {
+	c := &s.controller
+	if c.Leader != 0 {
+		return
+	}
+	if candidates, _ := m.candidates(c, c.ISR, c.ELR); candidates != 0 {
+		m.reconsider(s, 0, 0, Step{Action: Elect})
+	}
+}
+
+// unelectable is the brokers that ReplicationControlManager.LeaderAcceptor refuses.
+func (c *Controller) unelectable() BrokerSet { return c.Fenced | c.Stopping | c.Unassigned }
+
 // candidates is PartitionChangeBuilder.electAnyLeader.
 func (m *Model) candidates(c *Controller, isr, elr BrokerSet) (BrokerSet, Election) {
 	all := BrokerSet(2<<m.config.RF - 2)
-	active := all &^ c.Fenced &^ c.Stopping
+	active := all &^ c.unelectable()
 	last := c.LastKnownLeader.set() & all
 	if m.config.Protocol.LastKnownLeaderUnfenced {
 		last &= active
@@ -90,6 +105,9 @@ func (m *Model) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch
 	old := *c
 	c.Leader, c.ISR, c.ELR = leader, isr, elr
 	if leader == old.Leader && (isr == old.ISR || leader == 0) {
+		if elr != old.ELR {
+			m.outdateProposal(s)
+		}
 		return
 	}
 	if leader != old.Leader || !keepsEpoch && old.ISR&^isr != 0 {

@@ -21,17 +21,12 @@ func (m *Model) injectFaults(s *State) {
 
 func (m *Model) injectBrokerFaults(s *State, b BrokerID) {
 	c, r := &s.controller, s.Replica(b)
-	active := !(c.Fenced | c.Stopping).Has(b)
-	if s.budget[Rebalance] > 0 && active && c.ISR.Has(b) && c.Leader != b && c.Leader != 0 {
+	if s.budget[Rebalance] > 0 && !c.unelectable().Has(b) && c.ISR.Has(b) && c.Leader != b && c.Leader != 0 {
 		m.commit(m.strike(s, Rebalance), b, c.ISR, c.ELR, true)
 		m.take(Step{Action: MoveLeader, Broker: b, Elected: b, Election: FromISR})
 	}
-	if s.budget[Restart] > 0 && active {
-		// ReplicationControlManager.handleBrokerInControlledShutdown waits for no follower.
-		t := m.branch(s)
-		t.budget[Restart]--
-		t.controller.Stopping |= b.set()
-		m.reconsider(t, b, 0, Step{Action: Shutdown, Broker: b})
+	if s.budget[Restart] > 0 && !(c.Fenced | c.Stopping).Has(b) {
+		m.shutDown(s, b)
 	}
 	if s.budget[Crash] > 0 {
 		m.crash(s, Step{Action: Kill, Broker: b, Offset: r.end})
@@ -49,7 +44,43 @@ func (m *Model) injectBrokerFaults(s *State, b BrokerID) {
 		}
 	}
 	if s.budget[DiskLoss] > 0 {
-		m.crash(s, Step{Action: WipeDisk, Broker: b})
+		t := m.branch(s)
+		t.Replica(b).newDisk = m.config.Protocol.DirectoryAssignment
+		m.crash(t, Step{Action: WipeDisk, Broker: b})
+	}
+	if s.budget[TornRoll] > 0 {
+		m.tearRoll(s, b)
+	}
+}
+
+// shutDown is ReplicationControlManager.handleBrokerInControlledShutdown, which waits for no follower.
+func (m *Model) shutDown(s *State, b BrokerID) {
+	t := m.branch(s)
+	t.budget[Restart]--
+	t.controller.Stopping |= b.set()
+	if m.config.Protocol.ShutdownStopsFetching {
+		t.Replica(b).unfollowed = s.controller.LeaderEpoch + 1
+		t.overflowed = s.controller.LeaderEpoch == maxEpoch
+	}
+	m.remove(t, b, 0, Step{Action: Shutdown, Broker: b})
+}
+
+// tearRoll cuts the power after the log has rolled at some offset, and before the old segment is
+// synced. That loses its end, the new one keeps any part of what followed, and LogLoader.recoverLog
+// does not check that the two adjoin.
+func (m *Model) tearRoll(s *State, b BrokerID) {
+	r := s.Replica(b)
+	for from := r.synced; from < r.end; from++ {
+		for roll := from + 1; roll <= r.end && !r.Hole(from); roll++ {
+			t := m.branch(s)
+			t.torn = true
+			for o := from; o < roll; o++ {
+				t.Replica(b).log[o] = hole.inEpoch(r.log[o].epoch())
+			}
+			for end := roll; end <= r.end; end++ {
+				m.crashAt(t, end, Step{Action: TearRoll, Broker: b, Offset: from, Count: uint8(roll - from), variant: uint8(end)})
+			}
+		}
 	}
 }
 
@@ -60,16 +91,19 @@ func (m *Model) strike(s *State, kind Fault) *State {
 	return t
 }
 
-// crash ends the process of the step's broker and leaves its log up to the step's offset. The high
-// watermark is checkpointed only every few seconds, so a lower one may be what the restart reads.
-func (m *Model) crash(s *State, step Step) {
-	b, end := step.Broker, step.Offset
+// crash is crashAt the step's offset.
+func (m *Model) crash(s *State, step Step) { m.crashAt(s, step.Offset, step) }
+
+// crashAt ends the process of the step's broker and leaves its log up to end. The high watermark
+// is checkpointed only every few seconds, so a lower one may be what the restart reads.
+func (m *Model) crashAt(s *State, end Offset, step Step) {
+	b := step.Broker
 	kind, _ := step.Action.Fault()
 	r := s.Replica(b)
 	newest := min(r.highWatermark, end)
 	if m.shortcuts.highestWatermark {
 		step.Checkpoint = newest
-	} else if end > 0 && r.log[0].record() == EarlierBatch {
+	} else if end > 0 && r.log[0].record() == EarlierBatch && !r.Hole(0) {
 		step.Checkpoint = min(newest, 1)
 	}
 	for ; step.Checkpoint <= newest; step.Checkpoint++ {
@@ -99,7 +133,7 @@ func (m *Model) exit(s *State, b BrokerID) {
 	r := s.Replica(b)
 	r.resign()
 	r.dropUpdates(r.nInbox)
-	r.up, r.starting, r.snapshots, r.loadedFrom = false, false, 0, 0
+	r.up, r.starting, r.snapshots, r.loadedFrom, r.unfollowed = false, false, 0, 0, 0
 }
 
 // isolate lets each of b's links time out once more.
@@ -154,6 +188,7 @@ func (m *Model) expire(s *State) {
 	if m.config.Producer.Idempotence && p.retried[r-1] > 0 {
 		p.unresolved = max(p.unresolved, p.batches[r-1].sequence()+1)
 	}
+	m.meet(t, Expiry)
 	p.finish(r, &p.failed)
 	m.resolveSequences(t)
 	m.take(Step{Action: ExpireBatch, Record: r})

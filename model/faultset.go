@@ -11,7 +11,7 @@ import (
 	"kafkamc/internal/names"
 )
 
-// Fault is a kind of fault. Kinds are ordered mildest first.
+// Fault is a kind of fault. Kinds are ordered mildest first, with the rarest last.
 type Fault uint8
 
 // The fault kinds.
@@ -25,12 +25,14 @@ const (
 	Partition
 	PowerLoss
 	DiskLoss
+	TornRoll
 	// FaultKinds is the number of kinds.
 	FaultKinds
 )
 
 var faultNames = [FaultKinds]string{
 	"rebalance", "restart", "drop", "expire", "producer-restart", "crash", "partition", "power-loss", "disk-loss",
+	"torn-roll",
 }
 
 func (f Fault) String() string { return faultNames[f] }

@@ -3,13 +3,13 @@ package model
 // forget clears what can no longer influence any step or property.
 func (m *Model) forget(s *State) {
 	m.forgetProducer(s)
-	asked := s.asked()
+	asked := m.asked(s)
 	if !m.options.Watermarks {
 		s.exposed = 0
 	}
 	for i := range s.rf {
 		r := &s.replicas[i]
-		if s.budget[PowerLoss] == 0 {
+		if !s.mayLoseUnsynced() {
 			r.synced = 0
 		}
 		if !m.config.ELR {
@@ -18,18 +18,22 @@ func (m *Model) forget(s *State) {
 		if r.snapshots != 0 {
 			r.forgetSnapshots(asked)
 		}
-		if m.shortcuts.roughWatermarks {
-			r.forgetWatermark(asked, ^s.producer.acked)
+		if m.roughWatermarks(s) {
+			r.forgetWatermark(asked, asked|^s.producer.acked)
 		}
 	}
 }
 
 // asked is the records that a retry may find in a log, so that a broker's memory of them matters.
-func (s *State) asked() RecordSet {
-	if !s.idempotent {
+func (m *Model) asked(s *State) RecordSet {
+	switch {
+	case !s.idempotent:
 		return 0
+	case m.config.Producer.NumbersEachAttempt:
+		return ^RecordSet(0)
+	default:
+		return ^s.producer.acked
 	}
-	return ^s.producer.acked
 }
 
 func (m *Model) forgetProducer(s *State) {
@@ -62,6 +66,11 @@ func (r *Replica) forgetSnapshots(asked RecordSet) {
 	if r.loadedFrom <= o+1 {
 		r.loadedFrom = 0
 	}
+}
+
+// roughWatermarks is off in runs with a hole, which changes which commits show, in one log only.
+func (m *Model) roughWatermarks(s *State) bool {
+	return m.shortcuts.roughWatermarks && s.budget[TornRoll] == 0 && !s.torn
 }
 
 // forgetWatermark lowers the high watermark, and the follower positions that feed it, to the last
@@ -98,8 +107,8 @@ func (r *Replica) lastShowing(end Offset, awaited RecordSet) Offset {
 
 // sameWatermark reports whether r could not tell the high watermark other from its own.
 func (m *Model) sameWatermark(s *State, r *Replica, other Offset) bool {
-	if !m.shortcuts.roughWatermarks {
+	if !m.roughWatermarks(s) {
 		return other == r.highWatermark
 	}
-	return r.lastShowing(other, s.asked()) == r.lastShowing(r.highWatermark, s.asked())
+	return r.lastShowing(other, m.asked(s)) == r.lastShowing(r.highWatermark, m.asked(s))
 }

@@ -16,16 +16,16 @@ func (m *Model) hurry(s *State) {
 			s.admit(b)
 		}
 		if r.Leads() && m.shortcuts.promptWatermarks {
-			s.spreadWatermark(r)
+			m.spreadWatermark(s, r)
 		}
 	}
 }
 
 // spreadWatermark answers the fetches that carry no data and tell the leader nothing new.
-func (s *State) spreadWatermark(leader *Replica) {
+func (m *Model) spreadWatermark(s *State, leader *Replica) {
 	for b := range s.Brokers().All {
 		f := s.Replica(b)
-		if f.highWatermark >= leader.highWatermark || !f.up || f.Leads() || f.epoch != leader.epoch {
+		if f.highWatermark >= leader.highWatermark || !f.up || f.Leads() || f.epoch != leader.epoch || m.stoppedFetching(s, leader, b) {
 			continue
 		}
 		known := !(leader.isr | leader.proposed).Has(b) || leader.reported[b] == f.end+1
@@ -39,7 +39,7 @@ func (s *State) spreadWatermark(leader *Replica) {
 func (m *Model) retriesFreely(s *State) bool {
 	c := &m.config.Producer
 	return !m.countsRetries(s) && c.Acks != Acks0 && s.budget[Expire]|s.budget[ProducerRestart] == 0 &&
-		(!c.Idempotence || c.OnSequenceError != FailBatch)
+		(!c.Idempotence || c.OnSequenceError != FailBatch) && !c.NumbersEachAttempt && !c.MergesRetries
 }
 
 // hurryFailures lets the producer hear at once of failures that only lead to a retry. It need not

@@ -26,13 +26,23 @@ func (b batch) sequence() sequence { return sequence(b >> recordBits & (1<<seque
 func (b batch) session() session   { return session(b >> sessionShift & maxSession) }
 func (b batch) epoch() Epoch       { return Epoch(b >> epochShift) }
 
+// hole stands at an offset that the log skips. It has an epoch, since the leader epoch cache still
+// covers that offset, and a sequence that the earlier batch never has.
+const hole = batch(EarlierBatch) | 1<<recordBits
+
+func (b batch) isHole() bool { return b.inEpoch(0) == hole }
+
 func (b batch) inEpoch(e Epoch) batch { return b&(1<<epochShift-1) | batch(e)<<epochShift }
 
 // LogEnd is the next offset to be written.
 func (r *Replica) LogEnd() Offset { return r.end }
 
-// RecordAt is the record at an offset below LogEnd.
+// RecordAt is the record at an offset below LogEnd. For a Hole it is EarlierBatch, which is no
+// checked record either.
 func (r *Replica) RecordAt(o Offset) Record { return r.log[o].record() }
+
+// Hole reports whether the log skips an offset below LogEnd, as after the fault TornRoll.
+func (r *Replica) Hole(o Offset) bool { return r.log[o].isHole() }
 
 // RecordsBelow is the set of records at offsets below end.
 func (r *Replica) RecordsBelow(end Offset) RecordSet {

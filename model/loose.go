@@ -61,7 +61,8 @@ func (m *Model) giveUp(s *State) {
 			return
 		}
 		t := m.fork(s)
-		if t.producer.finish(r, &t.producer.failed); s.producer.retried[r-1] == afterSequenceError {
+		m.meet(t, LastRetry)
+		if m.fail(t, r); s.producer.retried[r-1] == afterSequenceError {
 			m.bumpEpoch(t)
 		}
 		m.resolveSequences(t)

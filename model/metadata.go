@@ -14,6 +14,20 @@ func (s *State) notify(b BrokerID, u update) {
 	}
 }
 
+// awaitsAnswer reports whether the leader has a proposal that the controller would still consider.
+func (s *State) awaitsAnswer() bool {
+	leader := s.controller.Leader
+	return leader != 0 && s.Replica(leader).proposed != 0 && s.Replica(leader).nInbox == 0
+}
+
+// outdateProposal is a new partition epoch with the same leader and ISR. That shows only in a
+// pending proposal: a leader without one can hear of it before it makes the next.
+func (m *Model) outdateProposal(s *State) {
+	if c := &s.controller; m.config.Protocol.AnyChangeOutdatesProposal && s.awaitsAnswer() {
+		s.notify(c.Leader, update{epoch: c.LeaderEpoch, isr: c.ISR})
+	}
+}
+
 // deliverMetadata is ReplicaManager.applyDelta. A delta can span several changes, so a broker
 // may skip to any of them. Until then it acts on what it knew, even if it has been fenced.
 func (m *Model) deliverMetadata(s *State) {
@@ -32,13 +46,15 @@ func (m *Model) deliverMetadata(s *State) {
 }
 
 // apply is Partition.makeLeader and makeFollower. A new leader keeps its log and its own high
-// watermark, and forgets where its followers were.
+// watermark. It knows where its followers are only if it never heard that it was deposed, and they
+// may have truncated since.
 func (m *Model) apply(s *State, b BrokerID, u update) Action {
 	r := s.Replica(b)
 	if r.Leads() && u.epoch == r.epoch {
 		m.adoptISR(s, b, u.isr)
 		return LearnISR
 	}
+	positions := r.reported
 	r.resign()
 	r.epoch = u.epoch
 	if u.isr == 0 {
@@ -46,6 +62,9 @@ func (m *Model) apply(s *State, b BrokerID, u update) Action {
 		return Follow
 	}
 	r.epochStart = r.end
+	if m.config.Protocol.ReelectionKeepsPositions {
+		r.reported = positions
+	}
 	m.adoptISR(s, b, u.isr)
 	return Lead
 }

@@ -13,6 +13,8 @@ type request struct {
 	code   ErrorCode
 	// broken: the broker has stopped, and the producer has yet to notice.
 	broken bool
+	// merged: the batch also has the records that wait for a retry.
+	merged bool
 }
 
 type stage uint8

@@ -115,7 +115,7 @@ func (s *State) leftToChance(leader *Replica, f BrokerID) bool {
 // stop a broker.
 func (s *State) lastElectionOver() bool {
 	c, b := &s.controller, &s.budget
-	if c.Leader == 0 || c.Stopping != 0 || b[Rebalance]|b[Restart]|b[Crash]|b[Partition]|b[PowerLoss]|b[DiskLoss] != 0 {
+	if c.Leader == 0 || c.Stopping != 0 || b[Rebalance]|b[Restart]|b[Crash]|b[Partition]|b[PowerLoss]|b[DiskLoss]|b[TornRoll] != 0 {
 		return false
 	}
 	r := s.Replica(c.Leader)

@@ -5,7 +5,11 @@ import "slices"
 // handleRequests lets a broker take the next request from any connection, live or abandoned.
 func (m *Model) handleRequests(s *State) {
 	for r := range s.producer.requested().All {
-		if q := s.producer.request(r); s.producer.readable(q) {
+		switch q := s.producer.request(r); {
+		case !s.producer.readable(q):
+		case q.merged:
+			m.refuseMerged(s, q)
+		default:
 			t := m.fork(s)
 			step := m.produce(t, q.to, q.batch)
 			if m.respond(t, step); !m.couldWaitUnread(t, step) {
@@ -21,6 +25,20 @@ func (m *Model) handleRequests(s *State) {
 			step.Late, step.variant = true, uint8(i)
 			m.take(step)
 		}
+	}
+}
+
+// refuseMerged handles a batch of several records, which matches none in the cache. Where a broker
+// would append it, the run in which the records are sent one by one stands for that.
+func (m *Model) refuseMerged(s *State, q *request) {
+	step := m.validate(s, q.to, q.batch)
+	if step.Action == Deduplicate {
+		step.Action, step.Offset, step.Error = Reject, 0, OutOfOrderSequenceNumber
+		step.Merged = step.Record.Set() | s.producer.queued()
+	}
+	if step.Action == Reject {
+		m.respond(m.fork(s), step)
+		m.take(step)
 	}
 }
 
@@ -66,7 +84,7 @@ func (m *Model) validate(s *State, b BrokerID, incoming batch) Step {
 // batch has already or will get. The producer's state is read from the log, as a rebuild would.
 func (m *Model) checkSequence(s *State, r *Replica, incoming batch) (Offset, ErrorCode) {
 	last := int(r.end) - 1
-	for last >= 0 && !s.producer.sameID(r.log[last].session(), incoming.session()) {
+	for last >= 0 && (r.log[last].isHole() || !s.producer.sameID(r.log[last].session(), incoming.session())) {
 		last--
 	}
 	if last < 0 {
@@ -96,7 +114,7 @@ func (m *Model) checkSequence(s *State, r *Replica, incoming batch) (Offset, Err
 func (r *Replica) cached(incoming batch) (Offset, bool) {
 	for o := r.end; o > 0; o-- {
 		stored := r.log[o-1]
-		if stored.session() != incoming.session() {
+		if stored.session() != incoming.session() || stored.isHole() {
 			continue
 		}
 		if stored.sequence() == incoming.sequence() {

@@ -29,6 +29,10 @@ type producer struct {
 	ackedSequences sequence
 	// unresolved follows the sequence of an expired batch whose fate is unknown, or is zero.
 	unresolved sequence
+	// draining: it sends nothing until its requests have ended, and then bumps its epoch.
+	draining bool
+	// mayMerge: the queue is what a lost connection has left, for a client that merges retries.
+	mayMerge bool
 }
 
 // leaderList holds brokers in three bits each, oldest lowest.
@@ -68,37 +72,58 @@ func (s RecordSet) first() Record { return Record(bits.TrailingZeros8(uint8(s)))
 
 // sendRequests is Sender.sendProducerData.
 func (m *Model) sendRequests(s *State) {
-	r, ok := m.drain(&s.producer)
-	if !ok {
-		return
-	}
-	var tried BrokerSet
-	for l := s.producer.leaders; l != 0; l = l.rest() {
-		if b := l.first(); !tried.Has(b) && m.canSend(s, b) {
-			t := m.fork(s)
-			t.producer.leaders = l
-			m.send(t, r, b)
-			if m.handleAtOnce(t, r) {
-				m.take(Step{Action: Send, Record: r, Broker: b})
+	p := &s.producer
+	for r := range m.drain(p).All {
+		var tried BrokerSet
+		for l := p.leaders; l != 0; l = l.rest() {
+			if b := l.first(); !tried.Has(b) && m.canSend(s, b) {
+				m.sendTo(s, l, Step{Action: Send, Record: r, Broker: b})
+				if p.mayMerge && p.queue[1] != 0 {
+					m.sendTo(s, l, Step{Action: Send, Record: r, Broker: b, Merged: p.queued()})
+				}
 			}
+			tried |= l.first().set()
 		}
-		tried |= l.first().set()
 	}
 }
 
-// drain is the record that may be sent now, after RecordAccumulator.drainBatchesForOneNode.
-func (m *Model) drain(p *producer) (Record, bool) {
+// sendTo takes a Send to the first of leaders.
+func (m *Model) sendTo(s *State, leaders leaderList, step Step) {
+	t := m.fork(s)
+	t.producer.leaders, t.producer.mayMerge = leaders, false
+	m.send(t, step.Record, step.Broker)
+	if t.producer.request(step.Record).merged = step.Merged != 0; m.handleAtOnce(t, step.Record) {
+		m.take(step)
+	}
+}
+
+// drain is the records that may be sent now, after RecordAccumulator.drainBatchesForOneNode.
+func (m *Model) drain(p *producer) RecordSet {
 	c := &m.config.Producer
 	alone := c.MaxInFlight == 1 && !c.PerConnection || c.FirstAlone && p.ackedSequences == 0
-	if alone && c.Acks != Acks0 && p.requested() != 0 {
-		return 0, false
+	if alone && c.Acks != Acks0 && p.requested() != 0 || p.draining {
+		return 0
 	}
-	if r := p.queue[0]; r != 0 {
+	var fresh RecordSet
+	if unsent := m.unsent(p); unsent != 0 && p.unresolved == 0 {
+		fresh = unsent.first().Set()
+	}
+	switch r := p.queue[0]; {
+	case r == 0 || c.AnyOrder:
+		return p.queued() | fresh
+	case c.Idempotence && r != p.open().first():
 		// An idempotent retry waits until it is the oldest open batch.
-		return r, !c.Idempotence || r == p.open().first()
+		return 0
+	default:
+		return r.Set()
 	}
-	unsent := m.unsent(p)
-	return unsent.first(), unsent != 0 && p.unresolved == 0
+}
+
+func (p *producer) queued() (set RecordSet) {
+	for _, r := range p.queue {
+		set |= r.Set()
+	}
+	return set
 }
 
 // canSend leaves out a broker that is down: writing to its dead socket is the same as having
@@ -108,17 +133,20 @@ func (m *Model) canSend(s *State, b BrokerID) bool {
 	if r := s.Replica(b); !r.up || r.starting || s.producer.broken(b) {
 		return false
 	}
-	return c.Acks == Acks0 || int(s.producer.connection(b).n) < c.MaxInFlight
+	open := int(s.producer.connection(b).n)
+	if c.Drains && open < bits.OnesCount8(uint8(s.producer.requested())) {
+		return false
+	}
+	return c.Acks == Acks0 || open < c.MaxInFlight
 }
 
 func (m *Model) send(s *State, r Record, to BrokerID) {
 	p := &s.producer
-	if p.started.Has(r) {
-		p.dequeue(r)
-		if s.loose.has(looseRetries) {
-			p.retried[r-1] = min(p.retried[r-1], 1)
-		}
-	} else {
+	p.dequeue(r)
+	if s.loose.has(looseRetries) {
+		p.retried[r-1] = min(p.retried[r-1], 1)
+	}
+	if !p.started.Has(r) || m.config.Producer.NumbersEachAttempt {
 		p.started |= r.Set()
 		p.batches[r-1] = newBatch(r, p.session, p.nextSequence)
 		if m.config.Producer.Idempotence {

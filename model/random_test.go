@@ -54,19 +54,38 @@ func randomScenario(random *rand.Rand, size size) scenario {
 	c.Producer.Idempotence = c.Producer.Acks == AcksAll && c.Producer.Retries > 0 && !oneIn(4)
 	c.Producer.PerConnection = !c.Producer.Idempotence && oneIn(3)
 	c.Producer.FirstAlone = c.Producer.Idempotence && oneIn(8)
+	if p := &c.Producer; !p.Idempotence {
+		p.OnSequenceError, p.AnyOrder = BumpEpoch, oneIn(5)
+	} else if oneIn(3) {
+		oneOf(random, otherClients...)(p)
+	}
 	for range size.faults {
 		c.faults[oneOf(random, Fault(random.IntN(int(FaultKinds))), Crash, Partition, PowerLoss)]++
 	}
 	return c
 }
 
+// otherClients differ from Java's in more than their reaction to a sequence error.
+var otherClients = []func(*Producer){
+	func(p *Producer) { p.OnSequenceError, p.Drains, p.Untried = FailProducer, true, Expiry|LastRetry },
+	func(p *Producer) {
+		p.OnSequenceError, p.MergesRetries, p.Untried = FailAndBump, true, LostReplyInOldEpoch
+	},
+	func(p *Producer) { p.OnSequenceError, p.Untried = FailOnly, SequenceError },
+	func(p *Producer) {
+		p.OnSequenceError, p.AnyOrder, p.NumbersEachAttempt, p.PerConnection, p.MaxInFlight = FailOnly, true, true, true, 1
+	},
+}
+
 // randomProtocol is the newest half of the time, and otherwise an older one or one with a guard off.
 func randomProtocol(random *rand.Rand) Protocol {
 	var p Protocol
 	byAge := []*bool{
-		&p.EpochTruncation, &p.EpochInTruncationReply, &p.FencedFetch, &p.JoinAtEpochStart, &p.AnyFirstSequence,
-		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.BrokerEpochCheck, &p.ShrinkKeepsEpoch,
-		&p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.LastKnownLeaderUnfenced,
+		&p.EpochTruncation, &p.EpochInTruncationReply, &p.FencedFetch, &p.JoinAtEpochStart, &p.ReelectionKeepsPositions,
+		&p.AnyFirstSequence,
+		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.BrokerEpochCheck,
+		&p.ShrinkKeepsEpoch, &p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.DirectoryAssignment,
+		&p.AnyChangeOutdatesProposal, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
 	}
 	for _, feature := range byAge {
 		*feature = true

@@ -10,6 +10,9 @@ func (e Epoch) set() epochSet { return 1 << (e & maxEpoch) }
 // rank is the number of epochs in the set below e.
 func (s epochSet) rank(e Epoch) Epoch { return Epoch(bits.OnesCount32(uint32(s & (e.set() - 1)))) }
 
+// from is the first epoch in the set that is not below e. There must be one.
+func (s epochSet) from(e Epoch) Epoch { return e + Epoch(bits.TrailingZeros32(uint32(s>>e))) }
+
 // rankEpochs renumbers the leader epochs from zero without gaps. Steps only compare epochs, and
 // a new one is above all others.
 func (m *Model) rankEpochs(s *State) {
@@ -34,13 +37,19 @@ func (m *Model) rankEpochs(s *State) {
 	for i := range s.rf {
 		used |= m.roundEpochs(&s.replicas[i], led)
 	}
+	for b := range s.controller.Stopping.All {
+		// This one only divides the epochs that are led, and may be the one after the current.
+		if r := s.Replica(b); r.up && m.config.Protocol.ShutdownStopsFetching && r.unfollowed <= current {
+			r.unfollowed = led.from(r.unfollowed)
+		}
+	}
 	if used&(used+1) == 0 {
 		return
 	}
 	s.controller.LeaderEpoch = used.rank(current)
 	for i := range s.rf {
 		r := &s.replicas[i]
-		r.epoch = used.rank(r.epoch)
+		r.epoch, r.unfollowed = used.rank(r.epoch), used.rank(r.unfollowed)
 		for j := range r.nInbox {
 			r.inbox[j].epoch = used.rank(r.inbox[j].epoch)
 		}
@@ -54,19 +63,18 @@ func (m *Model) rankEpochs(s *State) {
 // it may fetch from, so it is rounded up to the oldest of them.
 func (m *Model) roundEpochs(r *Replica, led epochSet) epochSet {
 	var used epochSet
-	roundUp := func(e Epoch) Epoch { return e + Epoch(bits.TrailingZeros32(uint32(led>>e))) }
 	switch {
 	case !r.up:
 		r.epoch = 0
 	case m.truncationPhase:
 		used = r.epoch.set()
 	default:
-		r.epoch = roundUp(r.epoch)
+		r.epoch = led.from(r.epoch)
 	}
 	for j := range r.nInbox {
 		u := &r.inbox[j]
 		if !m.truncationPhase {
-			u.epoch = roundUp(u.epoch)
+			u.epoch = led.from(u.epoch)
 		}
 		used |= u.epoch.set()
 	}

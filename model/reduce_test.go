@@ -13,8 +13,8 @@ import (
 type sight struct {
 	acked, failed RecordSet
 	// log is that of a broker that believes it leads.
-	log     [maxLog]Record
-	current bool
+	log              [maxLog]Record
+	current, stoodIn bool
 	// flawed is whether its committed part departs from A, B, C.
 	flawed bool
 }
@@ -25,7 +25,7 @@ func sights(s *State, see func(sight)) {
 		if !r.Leads() {
 			continue
 		}
-		v := sight{acked: s.Acked() &^ s.Unconfirmed(), failed: s.Failed(), current: r.epoch == s.controller.LeaderEpoch}
+		v := sight{acked: s.Acked() &^ s.Unconfirmed(), failed: s.Failed(), current: r.epoch == s.controller.LeaderEpoch, stoodIn: s.stoodIn}
 		n := Record(0)
 		for o := range r.end {
 			if record := r.RecordAt(o); record != EarlierBatch {

@@ -34,11 +34,9 @@ func (m *Model) receive(s *State, r Record) {
 		}
 	case !p.open().Has(r):
 		// The batch has expired, and the application has been told.
-	case q.code == OutOfOrderSequenceNumber || q.code == UnknownProducerID:
+	case q.code == OutOfOrderSequenceNumber || q.code == UnknownProducerID || q.code == InvalidProducerEpoch:
+		m.meet(s, SequenceError)
 		m.sequenceError(s, q)
-	case q.code == InvalidProducerEpoch:
-		p.finish(r, &p.failed)
-		m.bumpEpoch(s)
 	default:
 		m.retry(s, r)
 	}
@@ -53,21 +51,36 @@ func (m *Model) disconnect(s *State, b BrokerID) (unanswered RecordSet) {
 	for _, r := range c.records[:c.n] {
 		p.release(r)
 		unanswered |= r.Set()
-		if p.open().Has(r) {
-			m.retry(s, r)
+		if !p.open().Has(r) {
+			continue
 		}
+		if m.meet(s, LostReply); p.batches[r-1].session() != p.session {
+			m.meet(s, LostReplyInOldEpoch)
+		}
+		p.mayMerge = m.retry(s, r) && m.config.Producer.MergesRetries
 	}
 	m.resolveSequences(s)
 	return unanswered
+}
+
+// meet notes a mishap, if what this client does then is only assumed.
+func (m *Model) meet(s *State, mishap Mishaps) {
+	s.stoodIn = s.stoodIn || m.config.Producer.Untried&mishap != 0
 }
 
 // retry is Sender.canRetry for a retriable error. It reports whether r is still open.
 func (m *Model) retry(s *State, r Record) bool {
 	p, c := &s.producer, &m.config.Producer
 	counted := m.countsRetries(s)
+	m.returnSequence(p)
+	if counted && int(p.retried[r-1]) >= c.Retries {
+		m.meet(s, LastRetry)
+		m.fail(s, r)
+		return false
+	}
 	// Clients that take a new producer id do not retry batches of the old one.
-	if counted && int(p.retried[r-1]) >= c.Retries || p.batches[r-1].session() != p.session {
-		p.finish(r, &p.failed)
+	if c.OnSequenceError == FailBatch && p.batches[r-1].session() != p.session {
+		m.fail(s, r)
 		return false
 	}
 	if counted {
@@ -79,11 +92,33 @@ func (m *Model) retry(s *State, r Record) bool {
 	return true
 }
 
+// returnSequence is the catch in KafkaJS's sendMessages, whichever attempt has failed.
+func (m *Model) returnSequence(p *producer) {
+	if m.config.Producer.NumbersEachAttempt {
+		p.nextSequence--
+	}
+}
+
+// fail tells the application that r will not be delivered.
+func (m *Model) fail(s *State, r Record) {
+	if s.producer.finish(r, &s.producer.failed); m.config.Producer.OnSequenceError == FailAndBump {
+		s.newSession()
+	}
+}
+
 // sequenceError is TransactionManager.canRetry, and its like in other clients.
 func (m *Model) sequenceError(s *State, q request) {
 	p, r := &s.producer, q.batch.record()
 	reaction := m.config.Producer.OnSequenceError
 	switch gap := p.provesGap(q, reaction); {
+	case reaction == FailAndBump || reaction == FailOnly:
+		m.returnSequence(p)
+		for m.fail(s, r); q.merged && p.queue[0] != 0; {
+			m.fail(s, p.queue[0])
+		}
+	case q.code == InvalidProducerEpoch:
+		p.finish(r, &p.failed)
+		m.bumpEpoch(s)
 	case gap && reaction == FailBatch:
 		p.finish(r, &p.failed)
 		s.newProducerID()
@@ -99,6 +134,8 @@ func (m *Model) sequenceError(s *State, q request) {
 		}
 		if !retried && p.batches[r-1].session() == p.session || gap {
 			m.bumpEpoch(s)
+		} else if m.config.Producer.Drains && q.batch.session() == p.session {
+			p.draining = true
 		}
 	}
 }
@@ -122,6 +159,9 @@ func (p *producer) provesGap(q request, reaction Reaction) bool {
 // resolveSequences is TransactionManager.maybeResolveSequences.
 func (m *Model) resolveSequences(s *State) {
 	p := &s.producer
+	if p.draining && p.requested() == 0 {
+		m.bumpEpoch(s)
+	}
 	if p.unresolved == 0 || p.open() != 0 {
 		return
 	}
@@ -158,7 +198,7 @@ func (s *State) newSession() {
 		return
 	}
 	p.session++
-	p.nextSequence, p.ackedSequences, p.unresolved = 0, 0, 0
+	p.nextSequence, p.ackedSequences, p.unresolved, p.draining = 0, 0, 0, false
 }
 
 // sameID reports whether two sessions are epochs of one producer id.

@@ -70,7 +70,7 @@ func (s *State) signatures(keys *[MaxRF + 1]uint64) {
 		own = and(own, r.loadedFrom, offsetBits)
 		own = and(own, r.timeouts[0], smallBits)
 		own = and(own, r.snapshots, maxLog+1).flag(r.stoppedCleanly).flag(r.starting)
-		var log uint64
+		log := and(fields{}, r.unfollowed, epochBits).flag(r.newDisk).flag(c.Unassigned.Has(b)).v
 		for _, entry := range r.log[:r.end] {
 			log = log*31337 + uint64(entry)
 		}
@@ -123,6 +123,7 @@ func (s *State) rename(to *renaming) {
 	c, p := &s.controller, &s.producer
 	c.Leader, c.LastKnownLeader, s.justIsolated = to[c.Leader], to[c.LastKnownLeader], to[s.justIsolated]
 	c.ISR, c.ELR, c.Fenced, c.Stopping = to.set(c.ISR), to.set(c.ELR), to.set(c.Fenced), to.set(c.Stopping)
+	c.Unassigned = to.set(c.Unassigned)
 	var leaders leaderList
 	for l, shift := p.leaders, 0; l != 0; l, shift = l.rest(), shift+brokerBits {
 		leaders |= leaderList(to[l.first()]) << shift

@@ -6,8 +6,10 @@ package model
 
 // mayDieSyncing reports whether the gap can matter: only a later power loss shows it.
 func (m *Model) mayDieSyncing(s *State) bool {
-	return m.config.Fsync && s.budget[Crash] > 0 && s.budget[PowerLoss] > 0
+	return m.config.Fsync && s.budget[Crash] > 0 && s.mayLoseUnsynced()
 }
+
+func (s *State) mayLoseUnsynced() bool { return s.budget[PowerLoss]|s.budget[TornRoll] != 0 }
 
 // killWhileSyncing kills b between each write that it could make now and the sync.
 func (m *Model) killWhileSyncing(s *State, b BrokerID) {
@@ -25,6 +27,9 @@ func (m *Model) killWhileSyncing(s *State, b BrokerID) {
 	for leader := range s.Brokers().All {
 		l := s.Replica(leader)
 		for end := l.end; end > f.end && m.serves(s, leader, b); end-- {
+			if l.Hole(end - 1) {
+				continue
+			}
 			t := m.branch(m.following(s, leader, b))
 			m.recordFetch(t, leader, b)
 			m.killAfterWriting(t, l.log[f.end:end], Step{Broker: b, Peer: leader})

@@ -13,25 +13,9 @@ import (
 // Build runs steps on the unreduced model and describes the run. It fails if a step cannot be
 // taken or the last state does not break the property.
 func Build(config model.Config, property invariants.Property, steps []model.Step) (*Trace, error) {
-	var faults model.FaultSet
-	for _, step := range steps {
-		if kind, ok := step.Action.Fault(); ok {
-			faults[kind]++
-		}
-	}
-	m := model.New(config, model.Options{Faults: faults})
-	run := story{config: config, states: make([]model.State, 1, len(steps)+1)}
-	m.Initial(&run.states[0])
-	trace := &Trace{Faults: faults, Initial: snapshot(run.now())}
-	for i, step := range steps {
-		next, _, ok := m.Successor(run.now(), func(s model.Step) bool { return s == step })
-		if !ok {
-			return nil, fmt.Errorf("step %d (%s) is not possible in the model", i+1, step.Action)
-		}
-		run.steps, run.states = append(run.steps, step), append(run.states, next)
-		trace.Steps = append(trace.Steps, Step{
-			Action: step.Action, Text: run.sentence(), Args: arguments(step, run.before(), &next), State: snapshot(&next),
-		})
+	trace, run, err := tell(config, steps)
+	if err != nil {
+		return nil, err
 	}
 	violation, broken := property.Check(run.now())
 	if !broken {
@@ -43,6 +27,36 @@ func Build(config model.Config, property invariants.Property, steps []model.Step
 		trace.Records = append(trace.Records, recordName(violation.OtherRecord))
 	}
 	return trace, nil
+}
+
+// Describe is Build for a run that need not break anything. Its trace has no conclusion.
+func Describe(config model.Config, steps []model.Step) (*Trace, error) {
+	trace, _, err := tell(config, steps)
+	return trace, err
+}
+
+func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
+	var faults model.FaultSet
+	for _, step := range steps {
+		if kind, ok := step.Action.Fault(); ok {
+			faults[kind]++
+		}
+	}
+	m := model.New(config, model.Options{Faults: faults})
+	run := &story{config: config, states: make([]model.State, 1, len(steps)+1)}
+	m.Initial(&run.states[0])
+	trace := &Trace{Faults: faults, Initial: snapshot(run.now())}
+	for i, step := range steps {
+		next, _, ok := m.Successor(run.now(), func(s model.Step) bool { return s == step })
+		if !ok {
+			return nil, nil, fmt.Errorf("step %d (%s) is not possible in the model", i+1, step.Action)
+		}
+		run.steps, run.states = append(run.steps, step), append(run.states, next)
+		trace.Steps = append(trace.Steps, Step{
+			Action: step.Action, Text: run.sentence(), Args: arguments(step, run.before(), &next), State: snapshot(&next),
+		})
+	}
+	return trace, run, nil
 }
 
 // Verify checks a saved trace: the unreduced model takes its steps with its faults, passes

@@ -65,7 +65,7 @@ func (g grid) cells(s State, separator string) []string {
 
 // onlyStopped is whether a broker went down with its log intact, so that the log need not be shown.
 func onlyStopped(step Step, before, after Broker) bool {
-	damaging := step.Action == model.CutPower || step.Action == model.WipeDisk
+	damaging := step.Action == model.CutPower || step.Action == model.WipeDisk || step.Action == model.TearRoll
 	return !after.Up && !damaging && slices.Equal(before.Log, after.Log)
 }
 
@@ -96,8 +96,14 @@ func brokerName(id int) string { return fmt.Sprintf("b%d", id) }
 // legend explains the notation that the grid uses.
 func (g grid) legend() []string {
 	legend := []string{"[ ] log", "* acts as leader"}
-	if slices.ContainsFunc(slices.Concat(g.changes...), func(cell string) bool { return strings.Contains(cell, "|") }) {
+	shows := func(mark string) bool {
+		return slices.ContainsFunc(slices.Concat(g.changes...), func(cell string) bool { return strings.Contains(cell, mark) })
+	}
+	if shows("|") {
 		legend = append(legend, "| high watermark")
+	}
+	if shows(Hole) {
+		legend = append(legend, Hole+" hole")
 	}
 	if slices.Contains(g.header, "ELR") {
 		legend = append(legend, "ELR eligible leader replicas")

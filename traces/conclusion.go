@@ -27,11 +27,19 @@ func (s *story) conclusion(property invariants.Property, v invariants.Violation)
 		}
 		return fmt.Sprintf("%s was sent before %s, but %s has committed %[2]s first.", v.Record, v.OtherRecord, v.Broker)
 	case invariants.LogMatching:
+		one, other := s.now().Replica(v.Broker), s.now().Replica(v.Other)
 		return fmt.Sprintf("At offset %d, below both high watermarks, %s has %s but %s has %s.",
-			shownOffset(s.now().Replica(v.Broker), v.Offset), v.Broker, recordName(v.Record), v.Other, recordName(v.OtherRecord))
+			shownOffset(one, v.Offset), v.Broker, entryName(one, v.Offset), v.Other, entryName(other, v.Offset))
 	default:
 		return fmt.Sprintf("%s was reported as failed in step %d, but %s has committed it.", v.Record, s.entered((*model.State).Failed, v.Record), v.Broker)
 	}
+}
+
+func entryName(r *model.Replica, o model.Offset) string {
+	if r.Hole(o) {
+		return "a hole"
+	}
+	return recordName(r.RecordAt(o))
 }
 
 // entered is the number of the step that first put r in a set.

@@ -79,7 +79,7 @@ func (s Step) shape() string {
 	switch s.Action {
 	case model.Disconnect, model.ExpireBatch, model.RestartProducer:
 		return "Note over " + producerLane
-	case model.AcceptISR, model.Fence, model.MoveLeader:
+	case model.AcceptISR, model.Fence, model.MoveLeader, model.Elect:
 		return "Note over " + controllerLane
 	case model.Send:
 		return producerLane + "->>" + broker
@@ -91,7 +91,7 @@ func (s Step) shape() string {
 		return peer + "-->>" + broker
 	case model.Report:
 		return broker + "->>" + peer
-	case model.ProposeExpand, model.ProposeShrink, model.Register, model.Unfence, model.Shutdown:
+	case model.ProposeExpand, model.ProposeShrink, model.Register, model.Unfence, model.Shutdown, model.AssignDirectory:
 		return broker + "->>" + controllerLane
 	case model.RefuseISR, model.Lead, model.LearnISR, model.Follow:
 		return controllerLane + "-->>" + broker

@@ -21,7 +21,7 @@ func (s *story) sentence() string {
 		text = s.followerSentence(step)
 	case model.ProposeExpand, model.ProposeShrink, model.Lead, model.LearnISR, model.Follow:
 		text = s.leaderSentence(step)
-	case model.Stop, model.Kill, model.Isolate, model.CutPower, model.WipeDisk:
+	case model.Stop, model.Kill, model.Isolate, model.CutPower, model.WipeDisk, model.TearRoll:
 		text = s.failureSentence(step)
 	default:
 		text = s.controllerSentence(step) + s.election(step)
@@ -68,6 +68,9 @@ func (s *story) producerSentence(step model.Step) string {
 }
 
 func (s *story) sendSentence(step model.Step) string {
+	if step.Merged != 0 {
+		return fmt.Sprintf("producer sends %s to %s again, as one batch", andList(recordNames(step.Merged)), step.Broker)
+	}
 	text := fmt.Sprintf("producer sends %s to %s", step.Record, step.Broker)
 	if s.config.Producer.Acks == model.Acks0 {
 		return text + " and counts it as sent"
@@ -88,6 +91,10 @@ func (s *story) requestSentence(step model.Step) string {
 		what = "a late " + what + " from the old connection"
 	}
 	switch {
+	case step.Action == model.Deduplicate && r.RecordAt(step.Offset) != step.Record:
+		return fmt.Sprintf("%s takes %s for a retry of %s, which had the same sequence, and does not append it", who, what, r.RecordAt(step.Offset))
+	case step.Merged != 0:
+		return fmt.Sprintf("%s has %s but rejects the batch as out of order: it remembers none like it", who, what)
 	case step.Action == model.Deduplicate:
 		return fmt.Sprintf("%s recognises %s and does not append it twice", who, what)
 	case step.Forgotten:
@@ -171,12 +178,20 @@ func (s *story) failureSentence(step model.Step) string {
 			return fmt.Sprintf("%s loses power", step.Broker)
 		}
 		return fmt.Sprintf("%s loses power, and with it the unsynced %s", step.Broker, span(r, step.Offset, r.LogEnd()))
+	case model.TearRoll:
+		text := fmt.Sprintf("%s loses power just after a segment roll, which leaves a hole in place of %s",
+			step.Broker, span(r, step.Offset, step.Offset+model.Offset(step.Count)))
+		if end := s.now().Replica(step.Broker).LogEnd(); end < r.LogEnd() {
+			text += ", and loses " + span(r, end, r.LogEnd())
+		}
+		return text
 	default:
 		return fmt.Sprintf("%s crashes and loses its disk", step.Broker)
 	}
 }
 
 func (s *story) controllerSentence(step model.Step) string {
+	leftELR := s.before().Controller().ELR &^ s.now().Controller().ELR
 	switch step.Action {
 	case model.AcceptISR:
 		return fmt.Sprintf("controller accepts ISR %s from %s", isrText(step.ISR), step.Broker)
@@ -187,10 +202,21 @@ func (s *story) controllerSentence(step model.Step) string {
 	case model.Unfence:
 		return fmt.Sprintf("controller unfences %s", step.Broker)
 	case model.Register:
-		if (s.before().Controller().ELR &^ s.now().Controller().ELR).Has(step.Broker) {
-			return fmt.Sprintf("%s restarts; after its unclean stop the controller drops it from the ELR", step.Broker)
+		text := step.Broker.String() + " restarts"
+		if step.Unassigned {
+			text += " on its new disk"
 		}
-		return fmt.Sprintf("%s restarts; the controller registers it", step.Broker)
+		if leftELR.Has(step.Broker) {
+			return text + "; after its unclean stop the controller drops it from the ELR"
+		}
+		return text + "; the controller registers it"
+	case model.AssignDirectory:
+		if leftELR != 0 {
+			return fmt.Sprintf("%s reports its new disk, and the controller wrongly drops %s from the ELR", step.Broker, andList(brokerNames(leftELR)))
+		}
+		return fmt.Sprintf("%s reports its new disk, and may be elected from now on", step.Broker)
+	case model.Elect:
+		return "controller makes its periodic check of leaders"
 	case model.MoveLeader:
 		return "controller rebalances leaders"
 	default:
@@ -243,10 +269,10 @@ func subject(step model.Step, b model.BrokerID) string {
 }
 
 func recordList(names []string) string {
-	if len(names) == 2 && names[0] == names[1] {
+	if len(names) == 2 && names[0] == names[1] && names[0] != Hole {
 		return "both copies of " + names[0]
 	}
-	return strings.Join(names, ", ")
+	return strings.ReplaceAll(strings.Join(names, ", "), Hole, "a hole")
 }
 
 // span names a stretch of a log.

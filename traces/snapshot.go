@@ -12,6 +12,9 @@ func snapshot(s *model.State) State {
 		Acked:  recordNames(s.Acked()),
 		Failed: recordNames(s.Failed()),
 	}
+	if c.Unassigned != 0 {
+		state.Controller.Unassigned = brokerNumbers(c.Unassigned)
+	}
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		broker := Broker{
@@ -44,6 +47,8 @@ func arguments(step model.Step, before, after *model.State) Args {
 	switch step.Action {
 	case model.Append, model.Deduplicate, model.Truncate, model.CutPower:
 		args.Offset = new(shownOffset(after.Replica(step.Broker), step.Offset))
+	case model.TearRoll:
+		args.Offset, args.Count = new(shownOffset(after.Replica(step.Broker), step.Offset)), int(step.Count)
 	case model.Fetch, model.Report:
 		args.Offset, args.Count = new(shownOffset(before.Replica(step.Broker), step.Offset)), int(step.Count)
 	case model.DropConnection, model.RestartProducer, model.Kill:
@@ -54,7 +59,7 @@ func arguments(step model.Step, before, after *model.State) Args {
 }
 
 func hasEarlierBatch(r *model.Replica) bool {
-	return r.LogEnd() > 0 && r.RecordAt(0) == model.EarlierBatch
+	return r.LogEnd() > 0 && r.RecordAt(0) == model.EarlierBatch && !r.Hole(0)
 }
 
 // shownOffset leaves out the earlier batch.
@@ -65,12 +70,14 @@ func shownOffset(r *model.Replica, o model.Offset) int {
 	return int(o)
 }
 
-// logNames is the checked records at offsets from up to end.
+// logNames is the checked records and the holes at offsets from up to end.
 func logNames(r *model.Replica, from, end model.Offset) []string {
 	names := []string{}
 	for o := from; o < end; o++ {
 		if record := r.RecordAt(o); record != model.EarlierBatch {
 			names = append(names, record.String())
+		} else if r.Hole(o) {
+			names = append(names, Hole)
 		}
 	}
 	return names

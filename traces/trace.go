@@ -17,6 +17,9 @@ type Trace struct {
 	Records []string `json:"records"`
 }
 
+// Hole stands in a log for an offset that it skips.
+const Hole = "_"
+
 // Step is one action and the state after it.
 type Step struct {
 	Action model.Action `json:"action"`
@@ -62,6 +65,8 @@ type Controller struct {
 	ELR             []int `json:"elr"`
 	LastKnownLeader int   `json:"last_known_leader,omitempty"`
 	Fenced          []int `json:"fenced"`
+	// Unassigned brokers have registered with a new disk, and have yet to report it.
+	Unassigned []int `json:"unassigned,omitempty"`
 }
 
 // Broker is one replica and its own, possibly stale, view.

@@ -203,11 +203,11 @@ func TestValidateRefusesATraceThatTheModelCannotRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			saved := run(t, ask(t, "acks=1", 1, 1, "crash"), Options{})
-			if err := Validate(saved); err != nil {
+			if _, err := Validate(saved); err != nil {
 				t.Fatal(err)
 			}
 			c.tamper(&saved)
-			if err := Validate(saved); err == nil || !strings.Contains(err.Error(), c.want) {
+			if _, err := Validate(saved); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("error = %v, want %q in it", err, c.want)
 			}
 		})

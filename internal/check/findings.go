@@ -3,6 +3,7 @@ package check
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"kafkamc/explore"
 	"kafkamc/internal/result"
@@ -84,6 +85,7 @@ func Merge(shards []result.Result) result.Result {
 	f := newFindings(slices.Collect(maps.Keys(merged.Properties)))
 	for _, shard := range shards {
 		merged.Stats.Add(shard.Stats)
+		merged.Warn(slices.DeleteFunc(slices.Clone(shard.Warnings), func(w string) bool { return !strings.HasSuffix(w, again) })...)
 		if shard.Incomplete == nil {
 			f.finished = append(f.finished, shard.Bounds.FaultSets()...)
 			continue
@@ -97,6 +99,7 @@ func Merge(shards []result.Result) result.Result {
 		f.mergeOutcomes(p, shards)
 	}
 	f.conclude(&merged)
+	warnOfHollowVerdicts(&merged)
 	return merged
 }
 

@@ -11,7 +11,11 @@ import (
 	"kafkamc/model"
 )
 
-const neverWritable = "no write is ever acknowledged with these settings, so \"holds\" says nothing"
+const (
+	neverWritable = "no write is ever acknowledged with these settings, so \"holds\" says nothing"
+	noExpiry      = "failed-means-absent holds only while no batch outlives the delivery timeout, as one does in any long " +
+		"outage; add the fault kind expire for that, and partition and drop for a broker that pauses"
+)
 
 // question is what decides a result. Requests that share one are searched once.
 type question struct {
@@ -65,13 +69,21 @@ func Run(ctx context.Context, requests []Request, options Options) ([]result.Res
 			}
 			answered[q] = answer
 		}
-		answer.Resolved = request.Resolved
-		if !answer.Availability.Writable {
-			answer.Warnings = append(slices.Clip(answer.Warnings), neverWritable)
-		}
+		answer.Resolved, answer.Model = request.Resolved, revision
+		warnOfHollowVerdicts(&answer)
 		results[i] = answer
 	}
 	return results, nil
+}
+
+// warnOfHollowVerdicts says where "holds" promises less than it seems to.
+func warnOfHollowVerdicts(r *result.Result) {
+	if !r.Availability.Writable {
+		r.Warn(neverWritable)
+	}
+	if r.Properties[invariants.FailedMeansAbsent].Verdict == result.Holds && r.Bounds.Faults[model.Expire] == 0 && r.Settings.Acks != model.Acks0 {
+		r.Warn(noExpiry)
+	}
 }
 
 func newQuestion(request Request) (question, error) {
@@ -122,20 +134,4 @@ func (r *runner) share(sets []model.FaultSet) []model.FaultSet {
 	return slices.DeleteFunc(slices.Clone(sets), func(set model.FaultSet) bool {
 		return !slices.ContainsFunc(owned, func(o model.FaultSet) bool { return o.Includes(set) })
 	})
-}
-
-// Validate re-runs the traces of a saved result on the model.
-func Validate(r result.Result) error {
-	q, err := newQuestion(Request{Resolved: r.Resolved, Bounds: r.Bounds})
-	if err != nil {
-		return err
-	}
-	for _, p := range invariants.All() {
-		if trace := r.Properties[p].Trace; trace != nil {
-			if err := trace.Verify(q.config, p); err != nil {
-				return fmt.Errorf("the trace of %s: %w", p, err)
-			}
-		}
-	}
-	return nil
 }

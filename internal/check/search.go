@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type inquiry struct {
 	stats     result.Stats
 	coverage  map[string]int64
 	foresight foresight
+	// standIns are the fault sets with which Java's behaviour has stood in for the client's.
+	standIns []model.FaultSet
 }
 
 func (r *runner) inquire(ctx context.Context, q question) *inquiry {
@@ -85,6 +88,10 @@ func (in *inquiry) settle(ctx context.Context, set model.FaultSet) error {
 	if open == 0 && !in.options.Coverage {
 		return nil
 	}
+	stoodIn := slices.ContainsFunc(in.standIns, set.Includes)
+	if in.config.Producer.Untried != 0 && !stoodIn {
+		open |= standIn
+	}
 	broken, err := in.search(ctx, set, open)
 	for _, p := range members(broken) {
 		in.breaks(p, set)
@@ -92,7 +99,11 @@ func (in *inquiry) settle(ctx context.Context, set model.FaultSet) error {
 	if err != nil {
 		return err
 	}
-	in.finished = append(in.finished, set)
+	if (stoodIn || broken&standIn != 0) && in.open(set) != 0 {
+		in.standIns, in.reason = append(in.standIns, set), cmp.Or(in.reason, result.Client)
+	} else {
+		in.finished = append(in.finished, set)
+	}
 	// Tracing at once, not at the end, keeps the trace if a later search is cut short.
 	for _, p := range members(broken) {
 		if outcome := in.outcomes[p]; len(outcome.BreaksWith) == 1 && !in.options.NoTraces {

@@ -19,8 +19,14 @@ type system struct {
 
 func bit(p invariants.Property) explore.Set { return 1 << p }
 
+// standIn is searched for like a property. It is broken where Java's behaviour has stood in for the client's.
+const standIn explore.Set = 1 << 31
+
 func brokenBy(s *model.State, properties []invariants.Property) explore.Set {
 	var broken explore.Set
+	if s.StoodIn() {
+		broken = standIn
+	}
 	for _, p := range properties {
 		if _, found := p.Check(s); found {
 			broken |= bit(p)

@@ -72,10 +72,12 @@ func loadValidated(con *console, path string) (result.Document, error) {
 	if d.Command != "" && !slices.ContainsFunc(commands(), func(c command) bool { return c.name == d.Command }) {
 		return d, fmt.Errorf("%s: made by %q, which is no command of this mc", result.SourceName(path), d.Command)
 	}
-	for _, r := range d.Results {
-		if err := check.Validate(r); err != nil {
+	for i, r := range d.Results {
+		warnings, err := check.Validate(r)
+		if err != nil {
 			return d, fmt.Errorf("%s: %s: %w", result.SourceName(path), r.Name, err)
 		}
+		d.Results[i].Warn(warnings...)
 	}
 	return d, nil
 }

@@ -25,12 +25,14 @@ const (
 	KafkaGoNewWriter
 	KafkaPython
 	KafkaJS
+	AIOKafka
 )
 
 // Names lists the libraries as --client spells them.
 func Names() []string {
 	return []string{
 		"java", "librdkafka", "franz-go", "sarama", "kafka-go", "kafka-go-newwriter", "kafka-python", "kafkajs",
+		"aiokafka",
 	}
 }
 

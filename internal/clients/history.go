@@ -14,7 +14,7 @@ type step struct {
 func history(l Library) []step {
 	return [...][]step{
 		Java: java, Librdkafka: librdkafka, FranzGo: franzGo, Sarama: sarama, KafkaGo: kafkaGo,
-		KafkaGoNewWriter: kafkaGoNewWriter, KafkaPython: kafkaPython, KafkaJS: kafkaJS,
+		KafkaGoNewWriter: kafkaGoNewWriter, KafkaPython: kafkaPython, KafkaJS: kafkaJS, AIOKafka: aioKafka,
 	}[l]
 }
 
@@ -45,7 +45,7 @@ var librdkafka = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, 2, 1_000_000}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
-			OnSequenceError: model.FailProducer, Options: javaOptions,
+			OnSequenceError: model.FailProducer, Drains: true, Untried: model.Expiry | model.LastRetry, Options: javaOptions,
 		}
 	}},
 	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
@@ -57,7 +57,7 @@ var franzGo = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OnUnlessDisabled, Needs: Needs{MaxInFlight: 1, FixedInFlight: true},
-			Pipelining: HoldsPartitionAtOne, FirstAlone: true, RetriesUntilKnown: true,
+			Pipelining: HoldsPartitionAtOne, FirstAlone: true, RetriesUntilKnown: true, Untried: model.Expiry,
 			Options: OptionNames{
 				"RequiredAcks", "RecordRetries", "DisableIdempotentWrite", "MaxProduceRequestsInflightPerBroker",
 			},
@@ -65,19 +65,24 @@ var franzGo = []step{
 	}},
 }
 
-// From sarama.NewConfig and Config.Validate. Idempotence changes no default, so it needs two
+// From sarama.NewConfig, Config.Validate and brokerProducer. Idempotence changes no default, so it needs two
 // more options set.
 var sarama = []step{
 	{release.V(1, 20, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.Acks1, 3, 5}, Idempotent: Options{model.Acks1, 3, 5},
-			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 1}, JavaStandsIn: true,
+			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 1},
+			Untried: model.LostReply | model.SequenceError | model.Expiry | model.LastRetry,
 			Options: OptionNames{
 				"Producer.RequiredAcks", "Producer.Retry.Max", "Producer.Idempotent", "Net.MaxOpenRequests",
 			},
 		}
 	}},
-	{release.V(1, 48, 0), func(p *Profile) { p.Pipelining = OnePerPartition }},
+	{release.V(1, 31, 0), func(p *Profile) {
+		p.Pipelining, p.OnSequenceError, p.MergesRetries = OneMorePerConnection, model.FailAndBump, true
+		p.Untried = model.Expiry | model.LostReplyInOldEpoch
+	}},
+	{release.V(1, 48, 0), func(p *Profile) { p.Pipelining, p.MergesRetries = OnePerPartition, false }},
 }
 
 // From kafka.Writer, whose 10 attempts are 9 retries.
@@ -99,7 +104,8 @@ var kafkaGoNewWriter = []step{
 var kafkaPython = []step{
 	{release.V(2, 0, 0), func(p *Profile) {
 		*p = Profile{
-			Plain: Options{model.Acks1, 0, 5}, Pipelining: OneIfIdempotent, JavaStandsIn: true,
+			Plain: Options{model.Acks1, 0, 5}, Pipelining: OneIfIdempotent,
+			OnSequenceError: model.FailBatch, Untried: model.Expiry | model.LastRetry,
 			Options: OptionNames{"acks", "retries", "enable_idempotence", "max_in_flight_requests_per_connection"},
 		}
 	}},
@@ -113,14 +119,27 @@ var kafkaPython = []step{
 	}},
 }
 
-// From Kafka.producer and createProducer.
+// From Kafka.producer, createProducer and sendMessages.
 var kafkaJS = []step{
 	{release.V(2, 0, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.AcksAll, 5, Unlimited}, Idempotent: Options{model.AcksAll, 5, 1},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: Unlimited, FixedInFlight: true},
-			JavaStandsIn: true,
-			Options:      OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
+			Pipelining: EachOnItsOwn, OnSequenceError: model.FailOnly, NumbersEachAttempt: true, Untried: model.Expiry,
+			Options: OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
+		}
+	}},
+}
+
+// From AIOKafkaProducer and SendProduceReqHandler. It has no count of retries: without idempotence
+// it goes on until request_timeout_ms, and with it for ever.
+var aioKafka = []step{
+	{release.V(0, 12, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks1, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 1},
+			Idempotence: OptIn, Needs: Needs{MaxInFlight: Unlimited, FixedInFlight: true},
+			Pipelining: OnePerPartition, RetriesUntilKnown: true, OnSequenceError: model.FailOnly, Untried: model.Expiry,
+			Options: OptionNames{Acks: "acks", Idempotence: "enable_idempotence"},
 		}
 	}},
 }

@@ -23,8 +23,9 @@ type Profile struct {
 	// RetriesUntilKnown: an idempotent batch of unknown outcome is retried past the retry limit.
 	RetriesUntilKnown bool
 	OnSequenceError   model.Reaction
-	// JavaStandsIn: the library's own reaction to a sequence error is not modelled.
-	JavaStandsIn bool
+	// These describe an idempotent producer, as the fields of model.Producer do.
+	NumbersEachAttempt, MergesRetries, Drains bool
+	Untried                                   model.Mishaps
 	// Options names the library's own options.
 	Options OptionNames
 }
@@ -71,6 +72,10 @@ type Pipelining uint8
 const (
 	// PerConnection: the limit counts requests on one connection only.
 	PerConnection Pipelining = iota
+	// OneMorePerConnection: as PerConnection, but one more request is written before the limit is checked.
+	OneMorePerConnection
+	// EachOnItsOwn: as PerConnection, and a record that waits for a retry holds back no other.
+	EachOnItsOwn
 	// HoldsPartitionAtOne: a limit of 1 also holds the partition across leader changes.
 	HoldsPartitionAtOne
 	// OneIfIdempotent: as HoldsPartitionAtOne, and idempotence implies one open batch.
@@ -84,12 +89,19 @@ func (p Profile) Producer(o Options, idempotent bool) model.Producer {
 	producer := model.Producer{
 		Acks: o.Acks, Idempotence: idempotent, Retries: o.Retries, MaxInFlight: o.MaxInFlight,
 	}
-	if p.Pipelining == OnePerPartition || p.Pipelining == OneIfIdempotent && idempotent {
+	switch {
+	case p.Pipelining == OnePerPartition, p.Pipelining == OneIfIdempotent && idempotent:
 		producer.MaxInFlight = 1
+	case p.Pipelining == OneMorePerConnection && o.MaxInFlight < Unlimited:
+		producer.MaxInFlight++
+	case p.Pipelining == EachOnItsOwn:
+		producer.AnyOrder, producer.PerConnection = true, o.MaxInFlight == 1
+	case p.Pipelining == PerConnection:
+		producer.PerConnection = !idempotent && o.MaxInFlight == 1
 	}
-	producer.PerConnection = p.Pipelining == PerConnection && !idempotent && producer.MaxInFlight == 1
 	if idempotent {
-		producer.FirstAlone, producer.OnSequenceError = p.FirstAlone, p.OnSequenceError
+		producer.FirstAlone, producer.OnSequenceError, producer.Untried = p.FirstAlone, p.OnSequenceError, p.Untried
+		producer.NumbersEachAttempt, producer.MergesRetries, producer.Drains = p.NumbersEachAttempt, p.MergesRetries, p.Drains
 		if p.RetriesUntilKnown {
 			producer.Retries = Unlimited
 		}

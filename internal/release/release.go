@@ -6,7 +6,7 @@ import "kafkamc/model"
 // The releases modelled.
 var (
 	Oldest        = V(2, 1, 0)
-	Newest        = Line(4, 2)
+	Newest        = Line(4, 4)
 	LastZooKeeper = Line(3, 9)
 )
 
@@ -37,19 +37,23 @@ var (
 )
 
 var changes = []change{
+	{always, always, func(b *Behaviour) { b.ReelectionKeepsPositions = true }},
 	{V(0, 11, 0), V(0, 11, 0), func(b *Behaviour) { b.EpochTruncation = true }},
 	{V(2, 0, 0), V(2, 0, 0), func(b *Behaviour) { b.EpochInTruncationReply = true }},
 	{V(2, 1, 0), V(2, 1, 0), func(b *Behaviour) { b.FencedFetch, b.JoinAtEpochStart = true, true }},
 	{V(2, 5, 0), V(2, 5, 0), func(b *Behaviour) { b.AnyFirstSequence = true }},
 	{V(2, 7, 0), V(2, 7, 0), func(b *Behaviour) { b.AlterPartition, b.MaximalISR = true, true }},
 	{V(3, 3, 0), V(3, 3, 0), func(b *Behaviour) { b.KRaft, b.RefuseFenced = true, true }},
+	{V(3, 3, 0), never, func(b *Behaviour) { b.ShutdownStopsFetching = true }},
 	{V(3, 5, 0), never, func(b *Behaviour) { b.BrokerEpochCheck = true }},
 	{V(3, 6, 0), never, func(b *Behaviour) { b.FenceKeepsEpoch = true }},
 	{V(3, 6, 0), always, func(b *Behaviour) { b.ShrinkKeepsEpoch = true }},
 	{V(3, 7, 0), V(3, 7, 0), func(b *Behaviour) { b.MinISRGatesWatermark, b.CapsMinISR = true, true }},
+	{V(3, 7, 0), never, func(b *Behaviour) { b.DirectoryAssignment, b.AnyChangeOutdatesProposal = true, true }},
 	{V(3, 9, 0), always, func(b *Behaviour) { b.HonoursUncleanElection = true }},
 	{V(4, 0, 0), never, func(b *Behaviour) { b.HasELR = true }},
 	{V(4, 1, 0), never, func(b *Behaviour) { b.ELRByDefault, b.LastKnownLeaderUnfenced = true, true }},
+	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR = true }},
 }
 
 // Of returns the behaviour of a release with a KRaft or a ZooKeeper controller.

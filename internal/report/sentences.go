@@ -132,6 +132,7 @@ var stops = map[result.Reason]struct{ cause, remedy string }{
 	result.Timeout:     {"ran out of time", " Raise --timeout, or lower --records or --max-faults."},
 	result.Memory:      {"ran out of memory", " Raise --memory, or lower --records or --max-faults."},
 	result.Capacity:    {"met a run that outgrew the model's logs, requests or epochs", " Lower --records or --max-faults."},
+	result.Client:      {"met a failure in which this client's behaviour is not known, and Java's stood in", ""},
 	result.Interrupted: {"was interrupted", ""},
 	result.OtherShards: {"left some fault sets to other shards", ""},
 }

@@ -62,6 +62,10 @@ func parseCaps(faults []string) (caps model.FaultSet, allCapped bool, err error)
 	for _, item := range faults {
 		name, count, capped := strings.Cut(item, ":")
 		var kind model.Fault
+		if strings.EqualFold(strings.TrimSpace(name), "pause") {
+			return caps, false, errors.New("pause is no fault kind of its own: a short one is a delay, which is always tried, " +
+				"and a long one is partition + drop")
+		}
 		if err := kind.UnmarshalText([]byte(name)); err != nil {
 			return caps, false, err
 		}

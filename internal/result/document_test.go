@@ -54,7 +54,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 	if r.Settings.Acks != model.Acks1 || outcome.Verdict != result.Violated || outcome.Trace.Faults.String() != "1 disk-loss" {
 		t.Errorf("read %+v", r)
 	}
-	if err := check.Validate(r); err != nil {
+	if _, err := check.Validate(r); err != nil {
 		t.Errorf("its trace no longer runs on the model: %v", err)
 	}
 }

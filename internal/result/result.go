@@ -2,6 +2,8 @@
 package result
 
 import (
+	"slices"
+
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -11,6 +13,8 @@ import (
 // Result is everything found about one configuration.
 type Result struct {
 	settings.Resolved
+	// Model is the revision of the model that was searched. The first is 0.
+	Model        int                             `json:"model,omitempty"`
 	Bounds       Bounds                          `json:"bounds"`
 	Availability Availability                    `json:"availability"`
 	Properties   map[invariants.Property]Outcome `json:"properties"`
@@ -19,6 +23,15 @@ type Result struct {
 	// Coverage counts how often each action and error fired, by name, when asked for.
 	Coverage map[string]int64 `json:"coverage,omitempty"`
 	Stats    Stats            `json:"stats"`
+}
+
+// Warn adds the warnings that the result does not have yet.
+func (r *Result) Warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(slices.Clip(r.Warnings), warning)
+		}
+	}
 }
 
 // Verdict is the answer for one property.
@@ -58,6 +71,8 @@ const (
 	Interrupted Reason = "interrupted"
 	// Capacity: a run outgrew the room that a state has for logs, requests or epochs.
 	Capacity Reason = "capacity"
+	// Client: a run met a mishap in which Java's behaviour stands in for the client's.
+	Client Reason = "client"
 	// OtherShards: this shard finished its share, and the rest belongs to others.
 	OtherShards Reason = "shard"
 )

@@ -96,7 +96,7 @@ func (r Result) validate() error {
 	if down := r.Availability.BrokersDown; down < 0 || down > r.Settings.RF {
 		return flawf("/availability/brokers_down", "%d of %d brokers cannot be down", down, r.Settings.RF)
 	}
-	if r.Incomplete != nil && !slices.Contains([]Reason{Timeout, Memory, Interrupted, Capacity, OtherShards}, r.Incomplete.Reason) {
+	if r.Incomplete != nil && !slices.Contains([]Reason{Timeout, Memory, Interrupted, Capacity, Client, OtherShards}, r.Incomplete.Reason) {
 		return flawf("/incomplete", "unknown reason %q", r.Incomplete.Reason)
 	}
 	if len(r.Properties) == 0 {

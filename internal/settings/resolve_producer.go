@@ -27,7 +27,7 @@ func (r *resolver) resolveProducer() error {
 	} else if profile.Needs.FixedInFlight {
 		r.fixInFlight(profile.Idempotent.MaxInFlight)
 	}
-	r.warnOfStandIns(profile)
+	r.warnOfWhatIsLeftOut()
 	return nil
 }
 
@@ -87,13 +87,9 @@ func (r *resolver) fixInFlight(limit int) {
 	}
 }
 
-func (r *resolver) warnOfStandIns(profile clients.Profile) {
-	if r.Idempotence && profile.JavaStandsIn {
-		r.warn("how %s reacts to a sequence error is not modelled: the Java client's reaction stands in", r.Client)
-	}
-	if r.Idempotence && r.MaxInFlight == 1 && profile.Pipelining == clients.PerConnection {
-		r.warn("%s limits requests per connection, but is checked as if it waited for the old leader "+
-			"before it sends to a new one", r.Client)
+func (r *resolver) warnOfWhatIsLeftOut() {
+	for _, bug := range r.Bugs() {
+		r.warn("%s", bug)
 	}
 	if r.Retries > model.MaxCountedRetries && r.Retries <= mostRetriesInTime {
 		r.warn("%d retries are checked as unlimited; add the fault kind expire for a batch that is given up", r.Retries)

@@ -59,6 +59,14 @@ func (s Settings) Model(records int) model.Config {
 	return config
 }
 
+// Bugs lists the known bugs of the client that these settings expose.
+func (s Settings) Bugs() []clients.Bug {
+	if !s.Idempotence {
+		return nil
+	}
+	return s.Client.Bugs()
+}
+
 // Validate refuses settings that no resolution could have given, as in an edited JSON result.
 func (s Settings) Validate() error {
 	var values []Value

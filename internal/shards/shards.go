@@ -114,6 +114,8 @@ func sameQuestion(a, b result.Result) error {
 	switch {
 	case a.Name != b.Name:
 		return fmt.Errorf("one has %q where the other has %q", a.Name, b.Name)
+	case a.Model != b.Model:
+		return errors.New("they were made by releases of mc whose models differ")
 	case a.Bounds != b.Bounds:
 		return fmt.Errorf("the bounds of %s differ", a.Name)
 	case !slices.Equal(slices.Sorted(maps.Keys(a.Properties)), slices.Sorted(maps.Keys(b.Properties))):

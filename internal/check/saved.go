@@ -1,0 +1,115 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"kafkamc/internal/clients"
+	"kafkamc/internal/result"
+	"kafkamc/internal/settings"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// revision counts the corrections of the model. A saved result names the one that made it.
+const revision = 1
+
+// again ends every warning about a saved result.
+const again = "; check these settings again"
+
+// A correction is a rule that the model once lacked.
+type correction struct {
+	// since is the first revision with the rule.
+	since int
+	rule  string
+	// undo takes the rule out of a configuration.
+	undo func(*model.Config, settings.Settings)
+	// changesVerdicts is nil if the rule is not known to change any.
+	changesVerdicts func(model.Config, result.Bounds) bool
+}
+
+var corrections = []correction{
+	{
+		1, "from Kafka 3.7 a broker must report a new disk, and from 4.0 to 4.2 that empties the ELR",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.DirectoryAssignment = false },
+		func(c model.Config, b result.Bounds) bool {
+			return c.ELR && !c.Protocol.AssignmentKeepsELR && c.MinISR > 1 && c.Producer.Acks == model.AcksAll &&
+				b.Faults[model.DiskLoss] > 0 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a broker in controlled shutdown fetches from no leader elected since",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.ShutdownStopsFetching = false },
+		func(c model.Config, b result.Bounds) bool {
+			return c.RF > 1 && b.Faults[model.Restart] > 0 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a leader that is elected again before it hears of another keeps its followers' positions",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.ReelectionKeepsPositions = false },
+		func(c model.Config, b result.Bounds) bool {
+			return c.RF > 1 && b.Faults[model.Rebalance] > 1 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a change of the ELR or of a directory makes a pending ISR proposal stale",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.AnyChangeOutdatesProposal = false },
+		nil,
+	},
+	{
+		1, "this client does not retry and recover as Java's does", likeJava,
+		func(_ model.Config, b result.Bounds) bool { return b.MaxFaults > 0 },
+	},
+}
+
+func likeJava(c *model.Config, s settings.Settings) {
+	p := &c.Producer
+	p.AnyOrder, p.NumbersEachAttempt, p.MergesRetries, p.Drains, p.Untried = false, false, false, false, 0
+	if library := s.Client.Library; library != clients.Java && library != clients.Librdkafka {
+		p.OnSequenceError = model.BumpEpoch
+	}
+	if s.Client.Profile().Pipelining == clients.OneMorePerConnection {
+		p.MaxInFlight, p.PerConnection = s.MaxInFlight, s.MaxInFlight == 1
+	}
+	p.PerConnection = p.PerConnection && !p.Idempotence
+}
+
+// Validate re-runs the traces of a saved result on the model that made them. It warns of what the
+// model has learned since: where that forbids a trace, or may change a verdict.
+func Validate(r result.Result) (warnings []string, err error) {
+	q, err := newQuestion(Request{Resolved: r.Resolved, Bounds: r.Bounds})
+	if err != nil {
+		return nil, err
+	}
+	then, since := q.config, slices.DeleteFunc(slices.Clone(corrections), func(c correction) bool { return c.since <= r.Model })
+	for _, c := range since {
+		c.undo(&then, r.Settings)
+		if c.without(q.config, r) != q.config && c.changesVerdicts != nil && c.changesVerdicts(q.config, r.Bounds) {
+			warnings = append(warnings, "these verdicts may be wrong: the mc that saved them did not know that "+c.rule+again)
+		}
+	}
+	for _, p := range invariants.All() {
+		trace := r.Properties[p].Trace
+		if trace == nil {
+			continue
+		}
+		forbidden := trace.Verify(q.config, p)
+		if forbidden == nil {
+			continue
+		}
+		if err := trace.Verify(then, p); err != nil {
+			return nil, fmt.Errorf("the trace of %s: %w", p, err)
+		}
+		warning := fmt.Sprintf("the corrected model forbids the trace of %s, which an earlier mc saved: %v", p, forbidden)
+		if i := slices.IndexFunc(since, func(c correction) bool { return trace.Verify(c.without(q.config, r), p) == nil }); i >= 0 {
+			warning += ", since " + since[i].rule
+		}
+		warnings = append(warnings, warning+again)
+	}
+	return warnings, nil
+}
+
+func (c correction) without(config model.Config, r result.Result) model.Config {
+	c.undo(&config, r.Settings)
+	return config
+}

@@ -1,0 +1,44 @@
+package model
+
+// Event is something that reaches the controller.
+type Event struct {
+	// Action is Fence, Register, Unfence, Shutdown, AssignDirectory, AcceptISR, MoveLeader or Elect.
+	Action Action
+	Broker BrokerID
+	// ISR is the one proposed, for AcceptISR.
+	ISR BrokerSet
+	// StoppedCleanly and NewDisk say what a broker that registers has on its disk.
+	StoppedCleanly, NewDisk bool
+}
+
+// Decide lists what the controller can make of its record c on an event: nothing, if the event cannot
+// happen there. It takes the steps that a search takes, so that a real controller's log can be held
+// against them. The Model must have NoReduction.
+func (m *Model) Decide(c Controller, e Event) []Controller {
+	var s State
+	m.blank(&s)
+	s.controller, s.budget = c, FaultSet{Rebalance: 1, Restart: 1}
+	for b := range s.Brokers().All {
+		r := s.Replica(b)
+		r.up = b != e.Broker || e.Action != Fence && e.Action != Register
+		if b == e.Broker {
+			r.stoppedCleanly, r.newDisk = e.StoppedCleanly, e.NewDisk && m.config.Protocol.DirectoryAssignment
+		}
+		if b == c.Leader && e.Action == AcceptISR && mayBeProposed(c, e.ISR) {
+			r.proposed = e.ISR
+		}
+	}
+	var outcomes []Controller
+	m.Next(&s, func(t *State) {
+		if m.step.Action == e.Action && m.step.Broker == e.Broker {
+			outcomes = append(outcomes, t.controller)
+		}
+	})
+	return outcomes
+}
+
+// mayBeProposed reports whether a leader ever asks for isr: it drops followers, or adds one.
+func mayBeProposed(c Controller, isr BrokerSet) bool {
+	added, dropped := isr&^c.ISR, c.ISR&^isr
+	return isr.Has(c.Leader) && (added == 0 || added.Len() == 1 && dropped == 0)
+}
