@@ -80,9 +80,13 @@ func (c *client) reassign(ctx context.Context, replicas []int) error {
 	return failedTo("reorder the replicas", err)
 }
 
-// electPreferred asks for the first replica to lead. Comparing states shows whether it then does.
-func (c *client) electPreferred(ctx context.Context) error {
+// elect asks for the election that the controller's timers hold every five minutes: the preferred
+// one, or the unclean one. Comparing states shows what comes of it.
+func (c *client) elect(ctx context.Context, unclean bool) error {
 	request := kmsg.NewPtrElectLeadersRequest()
+	if unclean {
+		request.ElectionType = 1
+	}
 	request.Topics = []kmsg.ElectLeadersRequestTopic{{Topic: topic, Partitions: []int32{0}}}
 	_, err := request.RequestWith(ctx, c.at(cluster.Controller))
 	return failedTo("ask for an election", err)
@@ -96,8 +100,24 @@ func (c *client) serves(ctx context.Context, broker cluster.Node) bool {
 
 // consume returns what a broker serves to a consumer that starts at offset 0.
 func (c *client) consume(ctx context.Context, broker cluster.Node) ([]string, error) {
+	values := []string{}
+	for { // an answer ends with its segment
+		served, err := c.fetch(ctx, broker, len(values))
+		if err != nil {
+			return nil, err
+		}
+		if len(served.RecordBatches) == 0 {
+			return segment.Pad(values, int(served.HighWatermark)), nil
+		}
+		if values, err = segment.AppendValues(values, served.RecordBatches); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *client) fetch(ctx context.Context, broker cluster.Node, offset int) (*kmsg.FetchResponseTopicPartition, error) {
 	partition := kmsg.NewFetchRequestTopicPartition()
-	partition.PartitionMaxBytes = 1 << 20
+	partition.FetchOffset, partition.PartitionMaxBytes = int64(offset), 1<<20
 	request := kmsg.NewPtrFetchRequest()
 	request.ReplicaID = -1 // a consumer
 	request.Topics = []kmsg.FetchRequestTopic{{
@@ -110,11 +130,8 @@ func (c *client) consume(ctx context.Context, broker cluster.Node) ([]string, er
 	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
 		return nil, errNoPartition
 	}
-	served := response.Topics[0].Partitions[0]
-	if err := kerr.ErrorForCode(served.ErrorCode); err != nil {
-		return nil, err
-	}
-	return segment.Values(served.RecordBatches)
+	served := &response.Topics[0].Partitions[0]
+	return served, kerr.ErrorForCode(served.ErrorCode)
 }
 
 func wireIDs(brokers []int) []int32 {

@@ -107,6 +107,7 @@ func facts(s traces.State) []fact {
 		{"ELR", idList(c.ELR)},
 		{"last known leader", brokerName(c.LastKnownLeader)},
 		{"fenced", idList(c.Fenced)},
+		{"new disk unreported", idList(c.Unassigned)},
 	}
 	for _, broker := range s.Brokers {
 		list = append(list, fact{brokerName(broker.ID), describe(broker)})

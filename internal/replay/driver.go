@@ -20,6 +20,8 @@ type mode uint8
 const (
 	// strict compares Kafka with the model after every step.
 	strict mode = iota
+	// stepsOnly is strict, for a run that need not end in any harm.
+	stepsOnly
 	// lenient skips the steps that Kafka does not take.
 	lenient
 )
@@ -53,6 +55,8 @@ type driver struct {
 	// starting are the brokers that have yet to open their listeners, and stopping those in
 	// controlled shutdown.
 	starting, stopping map[cluster.Node]bool
+	// stoppedIn is the leader epoch that a stopping broker knew when it was told to stop.
+	stoppedIn map[cluster.Node]int
 	// reads are what consumers were served along the way.
 	reads []Read
 	notes []string
@@ -62,7 +66,7 @@ func newDriver(c Counterexample, kafka install.Kafka, options Options, mode mode
 	return &driver{
 		Counterexample: c, plan: newPlan(c.Trace), mode: mode, options: options, kafka: kafka,
 		replication: map[cluster.Node]*links.Replication{},
-		starting:    map[cluster.Node]bool{}, stopping: map[cluster.Node]bool{},
+		starting:    map[cluster.Node]bool{}, stopping: map[cluster.Node]bool{}, stoppedIn: map[cluster.Node]int{},
 	}
 }
 
@@ -111,6 +115,9 @@ func (d *driver) run(ctx context.Context) (Outcome, error) {
 		}
 		d.options.Stepped(i+1, s.Step)
 	}
+	if d.mode == stepsOnly {
+		return Outcome{Verdict: Followed, Reason: "Kafka matched the model after every step"}, nil
+	}
 	return d.conclude(ctx)
 }
 
@@ -145,7 +152,9 @@ var actions = map[model.Action]action{
 	model.Lead:            (*driver).learn,
 	model.LearnISR:        (*driver).learn,
 	model.Follow:          (*driver).learn,
-	model.MoveLeader:      (*driver).moveLeader,
+	model.MoveLeader:      (*driver).elect,
+	model.Elect:           (*driver).elect,
+	model.AssignDirectory: (*driver).assignDirectory,
 	model.Isolate:         (*driver).isolate,
 	model.Fence:           (*driver).fence,
 	model.Register:        (*driver).register,
@@ -154,6 +163,7 @@ var actions = map[model.Action]action{
 	model.Stop:            (*driver).stop,
 	model.Kill:            (*driver).crash,
 	model.CutPower:        (*driver).crash,
+	model.TearRoll:        (*driver).crash,
 	model.WipeDisk:        (*driver).crash,
 }
 
@@ -164,7 +174,7 @@ func (d *driver) take(ctx context.Context, s step) error {
 		}
 	}
 	for _, record := range s.answers {
-		if _, err := d.answer(ctx, s.broker(), record); err != nil && d.mode == strict {
+		if _, err := d.answer(ctx, s.broker(), record); err != nil && d.mode != lenient {
 			return err
 		}
 	}

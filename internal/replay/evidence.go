@@ -8,6 +8,7 @@ import (
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/producer"
 	"kafkamc/invariants"
+	"kafkamc/traces"
 )
 
 // Evidence is what Kafka's clients saw. Its offsets are real: they count the earlier batch.
@@ -48,7 +49,7 @@ func (e *Evidence) harm(property invariants.Property) string {
 func (e *Evidence) lostAck() string {
 	for _, report := range e.Reports {
 		if report.Exception == "" && !slices.Contains(e.Final.Values, report.Record) {
-			return fmt.Sprintf("%s, and no replica has it now", told(report))
+			return fmt.Sprintf("%s, and %s", told(report), e.gone(int(report.Offset)))
 		}
 	}
 	return ""
@@ -57,13 +58,24 @@ func (e *Evidence) lostAck() string {
 func (e *Evidence) lostRead() string {
 	for _, read := range e.Along {
 		for offset, record := range read.Values {
-			if record != earlierBatch && !slices.Contains(e.Final.Values, record) {
-				return fmt.Sprintf("a consumer read %s from %s at offset %d, and no replica has it now", record, read.Broker, offset)
+			if checked(record) && !slices.Contains(e.Final.Values, record) {
+				return fmt.Sprintf("a consumer read %s from %s at offset %d, and %s", record, read.Broker, offset, e.gone(offset))
 			}
 		}
 	}
 	return ""
 }
+
+// gone says what became of a record that the healed cluster does not serve.
+func (e *Evidence) gone(offset int) string {
+	if offset >= 0 && offset < len(e.Final.Values) && e.Final.Values[offset] == traces.Hole {
+		return "the leader's log has a hole there now"
+	}
+	return "no replica has it now"
+}
+
+// checked reports whether a value in a log is a record that the properties are about.
+func checked(value string) bool { return value != earlierBatch && value != traces.Hole }
 
 // inAnyRead prefers the final read. A deposed leader's log may show what healing then truncates.
 func (e *Evidence) inAnyRead(flaw func(values []string) string) string {
@@ -80,7 +92,7 @@ func (e *Evidence) inAnyRead(flaw func(values []string) string) string {
 
 func duplicate(values []string) string {
 	for offset, record := range values {
-		if first := slices.Index(values, record); first < offset {
+		if first := slices.Index(values, record); first < offset && checked(record) {
 			return fmt.Sprintf("%s twice, at offsets %d and %d", record, first, offset)
 		}
 	}
@@ -89,7 +101,7 @@ func duplicate(values []string) string {
 
 // reordering relies on records being sent in the order of their names.
 func reordering(values []string) string {
-	records, _ := withoutEarlierBatch(unique(values))
+	records := slices.DeleteFunc(unique(values), func(value string) bool { return !checked(value) })
 	for i := 1; i < len(records); i++ {
 		if before, after := records[i-1], records[i]; before > after {
 			return fmt.Sprintf("%s at offset %d and %s, which was sent before it, at offset %d",
@@ -101,7 +113,7 @@ func reordering(values []string) string {
 
 func (e *Evidence) overtaking(values []string) string {
 	for _, open := range e.Open {
-		later := slices.IndexFunc(values, func(record string) bool { return record != earlierBatch && record > open })
+		later := slices.IndexFunc(values, func(record string) bool { return checked(record) && record > open })
 		if later >= 0 && !slices.Contains(values, open) {
 			return fmt.Sprintf("%s at offset %d without %s, which was sent before it and is still being retried", values[later], later, open)
 		}

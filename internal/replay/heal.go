@@ -8,6 +8,7 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
+	"kafkamc/traces"
 )
 
 // conclude heals the cluster and judges what is left. A trace ends as soon as the model knows
@@ -62,6 +63,9 @@ func (d *driver) heal(ctx context.Context) error {
 		if err := d.awaitRecovered(ctx, broker); err != nil {
 			return err
 		}
+		if err := d.awaitAssigned(ctx, broker); err != nil {
+			return err
+		}
 	}
 	for _, broker := range d.cluster.Brokers() {
 		d.controller.SetSession(broker, links.Renewed)
@@ -69,12 +73,28 @@ func (d *driver) heal(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := d.electIfLeaderless(ctx); err != nil {
+		return err
+	}
 	if err := d.informAll(ctx); err != nil {
 		return err
 	}
 	for broker, link := range d.replication {
 		link.Open()
 		d.controller.Open(broker)
+	}
+	return nil
+}
+
+// electIfLeaderless does what the controller's timers would, for a new disk that was reported late.
+func (d *driver) electIfLeaderless(ctx context.Context) error {
+	for _, unclean := range []bool{false, d.Settings.UncleanElection} {
+		if history, err := d.history(); err != nil || history.Latest().Leader != 0 {
+			return err
+		}
+		if err := d.client.elect(ctx, unclean); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -96,11 +116,13 @@ func (d *driver) settle(ctx context.Context) (Read, error) {
 	return read, err
 }
 
-// holds reports whether a broker has just these values, and serves them all to a consumer.
+// holds reports whether a broker has just these values, and serves them all to a consumer. Kafka
+// never notices that one replica has a hole where another has a record.
 func (d *driver) holds(ctx context.Context, broker cluster.Node, values []string) bool {
 	stored, readErr := d.log(broker).Values()
 	served, fetchErr := d.client.consume(ctx, broker)
-	return errors.Join(readErr, fetchErr) == nil && slices.Equal(stored, values) && slices.Equal(served, values)
+	agree := func(a, b string) bool { return a == b || a == traces.Hole || b == traces.Hole }
+	return errors.Join(readErr, fetchErr) == nil && slices.EqualFunc(stored, values, agree) && slices.Equal(served, stored)
 }
 
 // drainProducer lets the client finish its retries. Some never end, as for a batch that a later

@@ -49,6 +49,8 @@ type step struct {
 	answers []string
 	// outwaits is set if the lag time must pass first, so that the leader can commit.
 	outwaits bool
+	// lastNews is what a follower must know before it is told to stop, to fetch afterwards.
+	lastNews *traces.Broker
 }
 
 func (s step) broker() cluster.Node { return cluster.Node(s.Args.Broker) }
@@ -59,21 +61,34 @@ func (s step) after(broker cluster.Node) traces.Broker { return s.State.Brokers[
 
 func newPlan(trace traces.Trace) plan {
 	p := plan{assignment: firstAssignment(trace)}
-	order := p.assignment
 	for i, traced := range trace.Steps {
 		s := step{Step: traced, outwaits: i > 0 && commitsPastOutsider(trace.Steps[:i], traced.State)}
-		if !elects(order, traced) {
-			order = unique(append([]int{traced.Args.Elected}, order...))
-			s.reassignment = order
-		}
 		switch traced.Action {
-		case model.Kill, model.CutPower, model.WipeDisk, model.Stop:
+		case model.Kill, model.CutPower, model.WipeDisk, model.TearRoll, model.Stop:
 			s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
+		case model.Shutdown:
+			s.lastNews = fetchingWhileStopping(traced.Args.Broker, trace.Steps[i:])
 		}
 		p.lagTimesOut = p.lagTimesOut || s.outwaits || traced.Action == model.ProposeShrink
 		p.steps = append(p.steps, s)
 	}
+	p.orderReplicas()
 	return p
+}
+
+// orderReplicas changes the order right after the election before the one that needs it. Later,
+// that change of the partition could outdate a proposal, or set off an election of its own.
+func (p *plan) orderReplicas() {
+	order, quiet := p.assignment, 0
+	for i, s := range p.steps {
+		if !elects(order, s.Step) {
+			order = unique(append([]int{s.Args.Elected}, order...))
+			p.steps[quiet].reassignment = order
+		}
+		if s.Args.Elected != 0 {
+			quiet = i + 1
+		}
+	}
 }
 
 // firstAssignment lists the brokers in the order that they first lead.
@@ -106,7 +121,7 @@ func elects(order []int, s traces.Step) bool {
 	}
 	return !slices.ContainsFunc(order[:slices.Index(order, s.Args.Elected)], func(id int) bool {
 		// A preferred election looks no further than the first replica, whatever its state.
-		return s.Action == model.MoveLeader || slices.Contains(rivals, id) && !slices.Contains(after.Fenced, id)
+		return s.Action == model.MoveLeader || slices.Contains(rivals, id) && !slices.Contains(slices.Concat(after.Fenced, after.Unassigned), id)
 	})
 }
 
@@ -130,6 +145,26 @@ func commitsPastOutsider(earlier []traces.Step, after traces.State) bool {
 		}
 	}
 	return false
+}
+
+// fetchingWhileStopping is a follower as it is at its first fetch in the steps of its shutdown, if it
+// could have known that epoch before.
+func fetchingWhileStopping(broker int, steps []traces.Step) *traces.Broker {
+	shutdown := steps[0]
+	known := shutdown.State.Controller.LeaderEpoch
+	if shutdown.Args.Elected != 0 {
+		known--
+	}
+	for _, s := range steps {
+		believer := s.State.Brokers[broker-1]
+		if !believer.Up || believer.Leads || believer.LeaderEpoch > known {
+			break
+		}
+		if s.Args.Broker == broker && s.Args.Peer != 0 {
+			return &believer
+		}
+	}
+	return nil
 }
 
 // answersFrom lists the answers that still come from a broker whose process has ended.

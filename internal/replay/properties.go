@@ -20,7 +20,7 @@ const (
 	never = 3 * overallPatience
 	// sessionTimeout is what each fencing costs. The links renew every other session, so only a
 	// controller that stalls for this long could end one that the trace does not.
-	sessionTimeout = 5 * time.Second
+	sessionTimeout = 3 * time.Second
 	// lagTime is what each shrink costs. It can be short, since the links turn back unplanned ones.
 	lagTime = 2 * time.Second
 	// clientPause is the longest that the producer waits to refresh metadata, retry or reconnect.

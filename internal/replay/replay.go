@@ -45,6 +45,8 @@ const (
 	NotReplayable Verdict = "not replayable"
 	// Survived is for a Control only: the faults did no harm.
 	Survived Verdict = "survived"
+	// Followed is for Follow only: Kafka took every step as the model did.
+	Followed Verdict = "followed"
 )
 
 // Outcome is a verdict with its grounds.
@@ -75,6 +77,11 @@ const overallPatience = 20 * time.Minute
 // No process outlives the call.
 func Run(ctx context.Context, c Counterexample, options Options) (Outcome, error) {
 	return replay(ctx, c, options, strict)
+}
+
+// Follow takes Kafka through any run of the model, and compares the two after each step.
+func Follow(ctx context.Context, s settings.Settings, run traces.Trace, options Options) (Outcome, error) {
+	return replay(ctx, Counterexample{Settings: s, Trace: run}, options, stepsOnly)
 }
 
 // Control runs the steps of a counterexample under other settings, and judges only the evidence.

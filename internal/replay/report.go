@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+
+	"kafkamc/traces"
 )
 
 // String gives the grounds, and then the verdict on a line of its own.
@@ -38,7 +40,10 @@ func (e *Evidence) write(text *strings.Builder) {
 	}
 	var entries []string
 	for offset, value := range e.Final.Values {
-		if value == earlierBatch {
+		switch value {
+		case traces.Hole:
+			continue
+		case earlierBatch:
 			value = "the earlier batch"
 		}
 		entries = append(entries, fmt.Sprintf("%s at offset %d", value, offset))

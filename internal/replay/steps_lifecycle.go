@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -48,11 +49,29 @@ func (d *driver) register(ctx context.Context, s step) error {
 	if err := d.awaitRecovered(ctx, broker); err != nil {
 		return err
 	}
+	if !slices.Contains(s.State.Controller.Unassigned, int(broker)) {
+		if err := d.assignDirectory(ctx, s); err != nil {
+			return err
+		}
+	}
 	history, err := d.history()
 	if err != nil {
 		return err
 	}
 	return d.reveal(ctx, history.Latest(), broker)
+}
+
+func (d *driver) assignDirectory(ctx context.Context, s step) error {
+	return d.awaitAssigned(ctx, s.broker())
+}
+
+// awaitAssigned lets a broker report its new disk, if it has one.
+func (d *driver) awaitAssigned(ctx context.Context, broker cluster.Node) error {
+	d.controller.PassAssignments(broker)
+	return d.await(ctx, broker.String()+" to report its new disk", func() (bool, error) {
+		history, err := d.history()
+		return err == nil && !slices.Contains(history.Latest().Unassigned, int(broker)), err
+	})
 }
 
 func (d *driver) launch(broker cluster.Node) error {
@@ -69,7 +88,12 @@ func (d *driver) awaitRecovered(ctx context.Context, broker cluster.Node) error 
 // shutDown starts a controlled shutdown. The broker does not hear that it may go, so it runs on.
 func (d *driver) shutDown(ctx context.Context, s step) error {
 	broker := s.broker()
-	d.stopping[broker] = true
+	if s.lastNews != nil {
+		if err := d.inform(ctx, *s.lastNews); err != nil {
+			return err
+		}
+	}
+	d.stopping[broker], d.stoppedIn[broker] = true, cmp.Or(s.lastNews, new(s.after(broker))).LeaderEpoch
 	d.controller.SetSession(broker, links.Stopping)
 	if err := d.cluster.Terminate(broker); err != nil {
 		return failedTo("send SIGTERM to "+broker.String(), err)
@@ -105,13 +129,17 @@ func (d *driver) crash(_ context.Context, s step) error {
 		start = 1
 	}
 	// The cut is made by hand, so it takes on trust what flush.messages=1 has synced.
-	if s.Action == model.CutPower && !d.Settings.Fsync {
-		if err := d.log(broker).Cut(start + len(after.Log)); err != nil {
-			return err
-		}
+	var err error
+	switch end := start + len(after.Log); {
+	case d.Settings.Fsync:
+	case s.Action == model.CutPower:
+		err = d.log(broker).Cut(end)
+	case s.Action == model.TearRoll:
+		from := start + *s.Args.Offset
+		err = d.log(broker).Tear(from, from+s.Args.Count, end)
 	}
 	// Brokers checkpoint every few seconds, so any earlier high watermark may be the one on disk.
-	return d.log(broker).Checkpoint(start + after.HighWatermark)
+	return cmp.Or(err, d.log(broker).Checkpoint(start+after.HighWatermark))
 }
 
 func (d *driver) brokerGone(broker cluster.Node) {

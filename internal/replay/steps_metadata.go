@@ -6,6 +6,7 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/metalog"
+	"kafkamc/model"
 	"kafkamc/traces"
 )
 
@@ -30,10 +31,14 @@ func (d *driver) inform(ctx context.Context, believer traces.Broker) error {
 		return err
 	}
 	broker, version := cluster.Node(believer.ID), history.Latest()
-	if d.mode == strict {
+	if d.mode != lenient {
 		var found bool
 		if version, found = history.KnownTo(believer); !found {
 			return mismatchError(fmt.Sprintf("the controller never had the view that %s is to learn", broker))
+		}
+		// A stopping broker fetches only until it hears that it is out of the ISR.
+		if earlier, found := history.WithInISR(believer.ID).KnownTo(believer); found && d.stopping[broker] {
+			version = earlier
 		}
 	}
 	return d.reveal(ctx, version, broker)
@@ -65,4 +70,6 @@ func (d *driver) awaitApplied(ctx context.Context, version metalog.Version, brok
 	return nil
 }
 
-func (d *driver) moveLeader(ctx context.Context, _ step) error { return d.client.electPreferred(ctx) }
+func (d *driver) elect(ctx context.Context, s step) error {
+	return d.client.elect(ctx, s.Args.Election == model.Unclean.String())
+}

@@ -11,8 +11,10 @@ import (
 
 // nextFetch brings a follower to the leader's epoch, and waits for a fetch that it sends there.
 func (d *driver) nextFetch(ctx context.Context, s step, follower, leader cluster.Node) (*links.Replication, error) {
-	if err := d.inform(ctx, s.after(follower)); err != nil {
-		return nil, err
+	if believer := s.after(follower); !d.stopping[follower] || believer.LeaderEpoch != d.stoppedIn[follower] {
+		if err := d.inform(ctx, believer); err != nil {
+			return nil, err
+		}
 	}
 	link := d.replication[leader]
 	link.Skip(follower)
@@ -53,10 +55,6 @@ func (d *driver) report(ctx context.Context, s step) error {
 
 func (d *driver) proposeExpand(ctx context.Context, s step) error {
 	leader, follower := s.broker(), s.peer()
-	// The leader must have heard that the follower is unfenced.
-	if err := d.inform(ctx, s.after(leader)); err != nil {
-		return err
-	}
 	link, err := d.nextFetch(ctx, s, follower, leader)
 	if err != nil {
 		return err
@@ -72,6 +70,10 @@ func (d *driver) proposeShrink(ctx context.Context, s step) error {
 
 func (d *driver) awaitProposal(ctx context.Context, s step, provoke func() error) error {
 	leader := s.broker()
+	// The leader must have heard who is unfenced, and of any change that only raised the partition epoch.
+	if err := d.inform(ctx, s.after(leader)); err != nil {
+		return err
+	}
 	d.controller.ExpectProposal(leader, s.Args.ISR)
 	defer d.controller.ExpectProposal(leader, nil)
 	return d.expect(ctx, fmt.Sprintf("%s does not propose ISR %s", leader, idList(s.Args.ISR)), func() (bool, error) {

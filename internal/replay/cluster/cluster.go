@@ -79,6 +79,25 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	return c, nil
 }
 
+// Warm runs a broker once, so that those of this release start faster from then on.
+func Warm(ctx context.Context, kafka install.Kafka, dir string) error {
+	return kafka.Archive(func(archiving install.Kafka) error {
+		c, err := Start(ctx, Config{Kafka: archiving, Dir: dir, Brokers: 1})
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		if err := c.Terminate(1); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-c.nodes[1].jvm.Exited():
+		}
+		return ctx.Err()
+	})
+}
+
 func (c *Cluster) start(ctx context.Context) error {
 	for id := Controller; int(id) <= c.config.Brokers; id++ {
 		if err := c.add(id); err != nil {

@@ -82,6 +82,9 @@ func (c *Cluster) Terminate(id Node) error {
 	return c.nodes[id].jvm.Terminate()
 }
 
+// Pause freezes a node's process, or lets it go on.
+func (c *Cluster) Pause(id Node, paused bool) error { return c.nodes[id].jvm.Pause(paused) }
+
 // Err reports a node that has failed of its own accord.
 func (c *Cluster) Err() error {
 	for id, n := range c.nodes {

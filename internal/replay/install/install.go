@@ -21,6 +21,8 @@ type Kafka struct {
 	java    string
 	// libs is the folder of its jars.
 	libs string
+	// archiveTo is set while JVMs are to save their classes.
+	archiveTo string
 }
 
 // Options say where to look for Kafka.

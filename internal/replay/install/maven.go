@@ -16,7 +16,7 @@ import (
 var lastPatches = []release.Version{
 	release.V(3, 3, 2), release.V(3, 4, 1), release.V(3, 5, 2), release.V(3, 6, 2), release.V(3, 7, 2),
 	release.V(3, 8, 1), release.V(3, 9, 2), release.V(4, 0, 2), release.V(4, 1, 2), release.V(4, 2, 2),
-	release.V(4, 3, 2),
+	release.V(4, 3, 2), release.V(4, 4, 0),
 }
 
 // lastPatch turns a line such as 3.9 into one release. A line not listed gives its first.

@@ -11,7 +11,8 @@ import (
 	"kafkamc/internal/replay/proxy"
 )
 
-// Controller is every broker's link to the controller: heartbeats, metadata and ISR proposals.
+// Controller is every broker's link to the controller: heartbeats, metadata, ISR proposals and
+// the reports of new disks.
 type Controller struct {
 	*proxy.Proxy
 
@@ -30,6 +31,8 @@ type brokerLink struct {
 	proposal  *proposal
 	// proposalsPass is set once the link is healed. Until then any other proposal is turned back.
 	proposalsPass bool
+	// assignmentsHeld keeps back the report of a new log directory.
+	assignmentsHeld bool
 }
 
 // NewController stands in front of the controller at addr, until ctx ends.
@@ -48,9 +51,11 @@ func (c *Controller) handle(call *proxy.Call) {
 	case *kmsg.BrokerHeartbeatRequest:
 		c.handleHeartbeat(call, request)
 	case *kmsg.FetchRequest:
-		c.handleMetadataFetch(call, fetcher(request))
+		c.handleMetadataFetch(call, Fetcher(request))
 	case *kmsg.AlterPartitionRequest:
 		c.handleProposal(call, request)
+	case *kmsg.AssignReplicasToDirsRequest:
+		c.handleAssignment(call, cluster.Node(request.BrokerID))
 	default:
 		call.Pass()
 	}
@@ -73,7 +78,7 @@ func (c *Controller) link(broker cluster.Node) (link brokerLink) {
 
 // Restart readies a link for a new process, which may register and catch up but stays fenced.
 func (c *Controller) Restart(broker cluster.Node) {
-	c.with(broker, func(l *brokerLink) { *l = brokerLink{session: Starting, horizon: math.MaxInt64} })
+	c.with(broker, func(l *brokerLink) { *l = brokerLink{session: Starting, horizon: math.MaxInt64, assignmentsHeld: true} })
 }
 
 // Open heals a broker's link.

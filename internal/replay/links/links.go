@@ -29,8 +29,8 @@ func Until(ctx context.Context, done func() (bool, error)) error {
 	}
 }
 
-// fetcher is the broker that sent a fetch. Version 15 moved its id (KIP-903).
-func fetcher(request *kmsg.FetchRequest) cluster.Node {
+// Fetcher is the broker that sent a fetch. Version 15 moved its id (KIP-903).
+func Fetcher(request *kmsg.FetchRequest) cluster.Node {
 	return cluster.Node(max(request.ReplicaID, request.ReplicaState.ID))
 }
 

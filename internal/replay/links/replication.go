@@ -38,7 +38,7 @@ func (r *Replication) handle(call *proxy.Call) {
 	hold := isFetch && r.held
 	if hold {
 		fetch.MaxWaitMillis = 0 // the wait is here now
-		r.waiting[fetcher(fetch)] = call
+		r.waiting[Fetcher(fetch)] = call
 	}
 	r.mu.Unlock()
 	if !hold {

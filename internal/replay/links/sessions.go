@@ -28,7 +28,7 @@ const (
 )
 
 // HeartbeatInterval is how often brokers are to send heartbeats, and the link repeats them.
-const HeartbeatInterval = 500 * time.Millisecond
+const HeartbeatInterval = 200 * time.Millisecond
 
 // SetSession decides the fate of a broker's heartbeats from now on.
 func (c *Controller) SetSession(broker cluster.Node, session Session) {

@@ -1,8 +1,9 @@
-// Package metalog reads the controller's view of a cluster's only partition from its metadata log.
-// No request will do: a controller answers none about topics, and brokers are kept stale on purpose.
+// Package metalog reads the controller's view of a cluster from its metadata log. No request will
+// do: a controller answers none about topics, and brokers are kept stale on purpose.
 package metalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 	"kafkamc/traces"
 )
 
-// Version is the controller's view after one batch of its log.
+// Version is the controller's view of a cluster's only partition, after one batch of its log.
 type Version struct {
 	traces.Controller
 	// End is the offset after the batch.
@@ -20,9 +21,14 @@ type Version struct {
 // History is every version so far, oldest first. The first is that of an empty log.
 type History []Version
 
+// In is the metadata log in a controller's log directory.
+func In(dataDir string) segment.Log {
+	return segment.Log{DataDir: dataDir, Topic: "__cluster_metadata"}
+}
+
 // Read reads the metadata log in a controller's log directory.
 func Read(dataDir string) (History, error) {
-	data, err := segment.Log{DataDir: dataDir, Topic: "__cluster_metadata"}.Read()
+	data, err := In(dataDir).Read()
 	if err != nil {
 		return nil, err
 	}
@@ -30,21 +36,28 @@ func Read(dataDir string) (History, error) {
 }
 
 func parse(data []byte) (History, error) {
-	history := History{{}}
+	history, image := History{{}}, NewImage()
+	var only PartitionID
 	for _, batch := range segment.Split(data) {
 		records, end, err := batch.Decode()
 		if err != nil {
 			return nil, fmt.Errorf("the controller's log: %w", err)
 		}
-		view := view(history.Latest().Controller)
 		for _, record := range records {
-			if err := view.apply(record); err != nil {
+			change, _, err := image.Apply(record)
+			if err != nil {
 				return nil, fmt.Errorf("the controller's log at offset %d: %w", batch.Offset(), err)
 			}
+			only = cmp.Or(change.Partition, only)
 		}
-		history = append(history, Version{traces.Controller(view), end})
+		history = append(history, Version{image.View(only), end})
 	}
 	return history, nil
+}
+
+// WithInISR is the versions that have a broker in the ISR.
+func (h History) WithInISR(broker int) History {
+	return slices.DeleteFunc(slices.Clone(h), func(v Version) bool { return !slices.Contains(v.ISR, broker) })
 }
 
 // Latest is the controller's view now.

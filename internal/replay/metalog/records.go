@@ -6,7 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kafkamc/traces"
+	"kafkamc/model"
 )
 
 // The apiKey of each record that matters, from the schemas in Kafka's metadata module.
@@ -17,101 +17,142 @@ const (
 	brokerRegistrationChangeRecord = 17
 )
 
-// The tagged fields of a PartitionChangeRecord, and of a BrokerRegistrationChangeRecord.
+// The tagged fields of a PartitionChangeRecord, a BrokerRegistrationChangeRecord and a
+// RegisterBrokerRecord.
 const (
 	isrTag          = 0
 	leaderTag       = 1
+	replicasTag     = 2
 	elrTag          = 6
 	lastKnownELRTag = 7
+	directoriesTag  = 8
 
-	fencedTag = 0
+	fencedTag   = 0
+	shutdownTag = 1
+
+	logDirsTag = 0
 )
 
-// view never changes a slice in place, since earlier versions share them.
-type view traces.Controller
-
-func (v *view) apply(record []byte) error {
+// Apply replays one record of the log. It returns false for one about neither a broker's lease nor
+// a partition.
+func (im *Image) Apply(record []byte) (change Change, matters bool, err error) {
 	r := &kbin.Reader{Src: record}
 	r.Uvarint() // the version of the frame
-	kind := r.Uvarint()
-	r.Uvarint() // the record's version, which only adds fields after those read here
+	kind, version := r.Uvarint(), r.Uvarint()
 	switch kind {
 	case registerBrokerRecord:
-		v.setFenced(int(r.Int32()), true)
+		change, matters = im.register(r, version), true
 	case brokerRegistrationChangeRecord:
-		v.changeRegistration(r)
+		change, matters = im.changeRegistration(r)
 	case partitionRecord:
-		v.create(r)
+		change, matters = im.create(r, version), true
 	case partitionChangeRecord:
-		v.change(r)
+		change, matters = im.change(r), true
 	}
-	return r.Complete()
+	return change, matters, r.Complete()
 }
 
-func (v *view) setFenced(broker int, fenced bool) {
-	v.Fenced = slices.DeleteFunc(slices.Clone(v.Fenced), func(b int) bool { return b == broker })
-	if fenced {
-		v.Fenced = append(v.Fenced, broker)
-		slices.Sort(v.Fenced)
+func (im *Image) register(r *kbin.Reader, version uint32) Change {
+	id := int(r.Int32())
+	if version >= 2 {
+		r.Bool() // whether it migrates from ZooKeeper
 	}
-}
-
-func (v *view) changeRegistration(r *kbin.Reader) {
-	broker := int(r.Int32())
-	r.Int64() // the broker epoch
+	r.Uuid()                        // the incarnation
+	r.Int64()                       // the broker epoch
+	for range r.CompactArrayLen() { // the listeners: name, host, port and protocol
+		_, _, _, _ = r.CompactString(), r.CompactString(), r.Uint16(), r.Int16()
+		kmsg.SkipTags(r)
+	}
+	for range r.CompactArrayLen() { // the features: name and range
+		_, _, _ = r.CompactString(), r.Int16(), r.Int16()
+		kmsg.SkipTags(r)
+	}
+	r.CompactNullableString() // the rack
+	b := broker{fenced: r.Bool(), stopping: version >= 1 && r.Bool()}
 	eachTag(r, func(tag uint32, field *kbin.Reader) {
-		if tag == fencedTag {
-			v.setFenced(broker, field.Int8() > 0)
+		if tag == logDirsTag {
+			b.directories = uuids(field)
 		}
 	})
+	im.brokers[id] = b
+	return Change{Lease: model.Register, Broker: id}
 }
 
-func (v *view) create(r *kbin.Reader) {
-	skipPartitionID(r)
-	brokers(r) // the replicas
-	v.ISR = brokers(r)
+func (im *Image) changeRegistration(r *kbin.Reader) (change Change, matters bool) {
+	change.Broker = int(r.Int32())
+	r.Int64() // the broker epoch
+	b := im.brokers[change.Broker]
+	eachTag(r, func(tag uint32, field *kbin.Reader) {
+		switch value := field.Int8(); {
+		case tag == fencedTag && value > 0:
+			b.fenced, b.stopping, change.Lease, matters = true, false, model.Fence, true
+		case tag == fencedTag && value < 0:
+			b.fenced, change.Lease, matters = false, model.Unfence, true
+		case tag == shutdownTag && value > 0:
+			b.stopping, change.Lease, matters = true, model.Shutdown, true
+		}
+	})
+	im.brokers[change.Broker] = b
+	return change, matters
+}
+
+func (im *Image) create(r *kbin.Reader, version uint32) Change {
+	id := partitionID(r)
+	p := partition{replicas: brokers(r), isr: brokers(r)}
 	brokers(r) // those being removed
 	brokers(r) // those being added
-	v.Leader, v.LeaderEpoch = max(int(r.Int32()), 0), int(r.Int32())
+	p.leader, p.leaderEpoch = max(int(r.Int32()), 0), int(r.Int32())
+	if r.Int32(); version >= 1 { // after the partition epoch
+		p.directories = uuids(r)
+	}
+	im.partitions[id] = p
+	return Change{Partition: id}
 }
 
 // change is PartitionRegistration.merge: naming a leader, even the same one, starts an epoch.
-func (v *view) change(r *kbin.Reader) {
-	skipPartitionID(r)
+func (im *Image) change(r *kbin.Reader) Change {
+	id := partitionID(r)
+	p := im.partitions[id]
 	eachTag(r, func(tag uint32, field *kbin.Reader) {
 		switch tag {
 		case isrTag:
-			v.ISR = brokers(field)
+			p.isr = brokers(field)
 		case leaderTag:
-			v.Leader = max(int(field.Int32()), 0)
-			v.LeaderEpoch++
+			p.leader = max(int(field.Int32()), 0)
+			p.leaderEpoch++
+		case replicasTag:
+			p.replicas = brokers(field)
 		case elrTag:
-			v.ELR = brokers(field)
+			p.elr = brokers(field)
 		case lastKnownELRTag:
-			v.LastKnownLeader = 0
-			if last := brokers(field); len(last) > 0 {
-				v.LastKnownLeader = last[0]
-			}
+			p.lastKnownLeader = slices.Max(append(brokers(field), 0))
+		case directoriesTag:
+			p.directories = uuids(field)
 		}
 	})
+	im.partitions[id] = p
+	return Change{Partition: id}
 }
 
-func skipPartitionID(r *kbin.Reader) {
-	r.Int32()
-	r.Uuid()
-}
+func partitionID(r *kbin.Reader) PartitionID { return PartitionID{Index: r.Int32(), Topic: r.Uuid()} }
 
 func eachTag(r *kbin.Reader, visit func(tag uint32, field *kbin.Reader)) {
 	tags := kmsg.ReadTags(r)
 	tags.Each(func(tag uint32, field []byte) { visit(tag, &kbin.Reader{Src: field}) })
 }
 
-// brokers reads a list of ids, and sorts it as traces do.
 func brokers(r *kbin.Reader) []int {
 	var ids []int
 	for range r.CompactArrayLen() {
 		ids = append(ids, int(r.Int32()))
 	}
-	slices.Sort(ids)
+	return ids
+}
+
+func uuids(r *kbin.Reader) []UUID {
+	var ids []UUID
+	for range r.CompactArrayLen() {
+		ids = append(ids, r.Uuid())
+	}
 	return ids
 }

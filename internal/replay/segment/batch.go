@@ -5,9 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kafkamc/traces"
 )
 
 // Batch is one whole record batch, as it is on disk and in requests.
@@ -71,9 +74,17 @@ func (b Batch) Decode() (values [][]byte, end int64, err error) {
 }
 
 // Values lists the values of all records in data, as text.
-func Values(data []byte) ([]string, error) {
-	texts := []string{}
+func Values(data []byte) ([]string, error) { return AppendValues([]string{}, data) }
+
+// Pad fills the offsets up to end with holes.
+func Pad(texts []string, end int) []string {
+	return append(texts, slices.Repeat([]string{traces.Hole}, max(end-len(texts), 0))...)
+}
+
+// AppendValues adds the values of the records in data to those before them, each at its offset.
+func AppendValues(texts []string, data []byte) ([]string, error) {
 	for _, batch := range Split(data) {
+		texts = Pad(texts, int(batch.Offset()))
 		values, _, err := batch.Decode()
 		if err != nil {
 			return nil, err

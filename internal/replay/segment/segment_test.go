@@ -2,23 +2,47 @@ package segment
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"kafkamc/internal/replay/segment/segmenttest"
 )
 
+func written(t *testing.T, values ...string) Log {
+	t.Helper()
+	log := Log{DataDir: t.TempDir(), Topic: "t"}
+	if err := os.Mkdir(log.dir(), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(log.path(0), segmenttest.Log(values...), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return log
+}
+
+func TestTearLeavesAHole(t *testing.T) {
+	for _, c := range []struct {
+		from, roll, end int
+		want            []string
+	}{
+		{1, 2, 3, []string{"A", "_", "C"}},
+		{1, 2, 2, []string{"A", "_"}},
+		{0, 3, 3, []string{"_", "_", "_"}},
+	} {
+		log := written(t, "A", "B", "C")
+		if err := log.Tear(c.from, c.roll, c.end); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := log.Values(); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %v, %v", c, got, err)
+		}
+	}
+}
+
 func TestCutKeepsWholeBatches(t *testing.T) {
 	values := []string{"earlier", "A", "B"}
 	for keep := range len(values) + 2 {
-		log := Log{DataDir: t.TempDir(), Topic: "t"}
-		if err := os.Mkdir(filepath.Dir(log.path()), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(log.path(), segmenttest.Log(values...), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		log := written(t, values...)
 		if err := log.Cut(keep); err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,116 @@
+//go:build kafka
+
+package cover
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"kafkamc/internal/replay"
+	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/settingstest"
+	"kafkamc/traces"
+)
+
+var maxRuns = flag.Int("runs", 0, "replay only the first `N` runs of the cover")
+
+// Two replicas are quicker. It takes three for an ISR above min.isr, and for what involves a third party.
+var setups = []string{"rf=2", "rf=2 unclean-election=true", "rf=3"}
+
+// TestCover makes real brokers follow every run of the tour.
+func TestCover(t *testing.T) {
+	kafka := kafkatest.Install(t, kafkatest.Release)
+	tour, report := NewTour(*kafkatest.Seed), report{covered: map[Situation]bool{}, reasons: map[Situation]string{}}
+	t.Cleanup(func() { t.Logf("Kafka %s, seed %d: %s", kafka.Version, *kafkatest.Seed, report.text(tour.Reachable)) })
+	number := 0
+	for _, setup := range setups {
+		if *maxRuns > 0 && number >= *maxRuns {
+			break
+		}
+		s := settingstest.Resolve(t, fmt.Sprint(setup, " acks=1 min-isr=2 kafka=", kafkatest.Release)).Settings
+		for _, run := range tour.Plan(s.Model(Records)) {
+			if number++; *maxRuns > 0 && number > *maxRuns {
+				break
+			}
+			name := fmt.Sprint("run-", number)
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				report.add(name, run, follow(t, s, run))
+			})
+		}
+	}
+}
+
+// follow returns how many of a run's steps Kafka took.
+func follow(t *testing.T, s settings.Settings, run Run) (taken int) {
+	trace, err := traces.Describe(s.Model(Records), run.Steps)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := replay.Options{Dir: t.ArtifactDir(), Stepped: func(number int, _ traces.Step) { taken = number }}
+	outcome, err := replay.Follow(t.Context(), s, *trace, options)
+	if err != nil || outcome.Verdict != replay.Followed {
+		t.Errorf("with seed %d, at %s:\n%s%s", *kafkatest.Seed, run.Meets[taken+1], story(trace, taken+1), ending(outcome, err))
+	}
+	return taken
+}
+
+func story(trace *traces.Trace, steps int) string {
+	var text strings.Builder
+	for i, step := range trace.Steps[:min(steps, len(trace.Steps))] {
+		fmt.Fprintf(&text, "%3d %s\n", i+1, step.Text)
+	}
+	return text.String()
+}
+
+func ending(outcome replay.Outcome, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	return outcome.String()
+}
+
+// report is which situations Kafka has been through, and why not the others.
+type report struct {
+	mu      sync.Mutex
+	covered map[Situation]bool
+	reasons map[Situation]string
+	runs    int
+	steps   int
+}
+
+func (r *report) add(name string, run Run, taken int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.runs, r.steps = r.runs+1, r.steps+taken
+	for number, s := range run.Meets {
+		if number <= taken {
+			r.covered[s] = true
+		} else {
+			r.reasons[s] = fmt.Sprintf("%s got no further than step %d", name, taken)
+		}
+	}
+}
+
+func (r *report) text(reachable []Situation) string {
+	var rest strings.Builder
+	covered, left := 0, 0
+	for _, s := range reachable {
+		switch {
+		case r.covered[s]:
+			covered++
+		case r.reasons[s] != "":
+			fmt.Fprintf(&rest, "\n  %s: %s", s, r.reasons[s])
+		default:
+			left++
+		}
+	}
+	if left > 0 {
+		fmt.Fprintf(&rest, "\n  %d more are only in runs that -runs or -run left out", left)
+	}
+	return fmt.Sprintf("covered %d of %d situations, in %d runs of %d steps in all%s", covered, len(reachable), r.runs, r.steps, &rest)
+}

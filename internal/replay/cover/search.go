@@ -1,0 +1,142 @@
+package cover
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"kafkamc/model"
+)
+
+// Records is how many records a run writes, with acks=1. One is enough for logs to lag, diverge and be cut.
+const Records = 1
+
+// plenty of each fault that strikes a broker. No run comes near it.
+const plenty = 100
+
+// explorer searches one configuration, with any number of faults.
+type explorer struct {
+	*model.Model
+	minISR int
+	random *rand.Rand
+}
+
+func newExplorer(config model.Config, random *rand.Rand) *explorer {
+	faults := model.FaultSet{
+		model.Rebalance: plenty, model.Restart: plenty, model.Crash: plenty, model.Partition: plenty,
+		model.PowerLoss: plenty, model.DiskLoss: plenty,
+	}
+	return &explorer{model.New(config, model.Options{Faults: faults}), config.MinISR, random}
+}
+
+// start is where every run begins: the first leader alone has the record, and has acknowledged it.
+func (e *explorer) start() (p position, steps []model.Step) {
+	e.Initial(&p.state)
+	for _, action := range []model.Action{model.Send, model.Append, model.Reply} {
+		next, step, _ := e.Successor(&p.state, func(s model.Step) bool { return s.Action == action })
+		p.state, steps = next, append(steps, step)
+	}
+	return p, steps
+}
+
+// next visits the steps from p.
+func (e *explorer) next(p *position, visit func(model.Step, *model.State)) {
+	var last model.Step
+	e.Next(&p.state, func(next *model.State) {
+		switch step := e.Step(); {
+		case next.Overflowed():
+		case unsituated[step.Action] && step.Action == last.Action && step.Broker == last.Broker:
+			// Of the ways in which one fault can leave a disk, the first loses most.
+		case step.Action == model.CutPower && slices.Contains(p.conditions[:], Cut):
+			// A situation is about one broker, and for the others a kill does the same.
+		default:
+			last = step
+			visit(step, next)
+		}
+	})
+}
+
+// looks is what a position has in common with those that the search takes for the same: all but
+// logs, epochs, messages under way and the names of brokers. That makes their number finite.
+type looks [model.MaxRF]uint32
+
+func (p *position) looks() (l looks) {
+	s, c := &p.state, p.state.Controller()
+	for b := range s.Brokers().All {
+		r := s.Replica(b)
+		// Only a follower outside a leader's ISR gains anything by having all of its log.
+		var inView, inProposal, caughtUp bool
+		for leader := range s.Brokers().All {
+			l := s.Replica(leader)
+			inView, inProposal = inView || l.ISR().Has(b), inProposal || p.proposals[leader].Has(b)
+			caughtUp = caughtUp || l.Leads() && !l.ISR().Has(b) && r.Up() && r.LogEnd() == l.LogEnd()
+		}
+		v := uint32(p.conditions[b])
+		for _, fact := range [...]bool{
+			c.Leader == b, c.LastKnownLeader == b, c.ISR.Has(b), c.ELR.Has(b), c.Fenced.Has(b), c.Stopping.Has(b),
+			c.Unassigned.Has(b), r.Up(), r.Leads() && r.LeaderEpoch() == c.LeaderEpoch, p.proposals[b] != 0,
+			r.Leads(), inView, inProposal, caughtUp, inProposal && p.restarted.Has(b),
+		} {
+			if v <<= 1; fact {
+				v++
+			}
+		}
+		l[b-1] = v
+	}
+	slices.Sort(l[:])
+	return l
+}
+
+// path is a run, last step first.
+type path struct {
+	step   model.Step
+	before *path
+}
+
+func (p *path) steps() []model.Step {
+	var steps []model.Step
+	for ; p != nil; p = p.before {
+		steps = append(steps, p.step)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// waits are the steps that take real brokers seconds, in units of what any step takes.
+var waits = [model.Actions]int{model.Register: 10, model.Fence: 8, model.Stop: 10, model.ProposeShrink: 6}
+
+// search visits the wanted situations that can be met from start, quickest to reach first, until visit
+// returns true or limit positions have been looked at.
+func (e *explorer) search(start position, limit int, wanted func(Situation) bool, visit func(Situation, *path) bool) {
+	type entry struct {
+		position
+		path *path
+		looks looks
+	}
+	// due lists what to look at, by the time that it takes to get there.
+	due := map[int][]*entry{0: {{position: start}}}
+	earliest := map[looks]int{}
+	for now, done := 0, false; len(due) > 0; now++ {
+		entries := due[now]
+		delete(due, now)
+		e.random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+		for _, from := range entries {
+			if earliest[from.looks] < now {
+				continue // a quicker way there has turned up since
+			}
+			if limit--; limit < 0 || done {
+				return
+			}
+			e.next(&from.position, func(step model.Step, next *model.State) {
+				if s, counts := from.situation(step, e.minISR); counts && !done && wanted(s) {
+					done = visit(s, &path{step, from.path})
+				}
+				to, then := from.after(step, next), now+1+waits[step.Action]
+				if l := to.looks(); then < cmp.Or(earliest[l], math.MaxInt) {
+					earliest[l], due[then] = then, append(due[then], &entry{to, &path{step, from.path}, l})
+				}
+			})
+		}
+	}
+}

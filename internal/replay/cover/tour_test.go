@@ -1,0 +1,62 @@
+package cover
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"kafkamc/internal/settings/settingstest"
+	"kafkamc/model"
+	"kafkamc/traces"
+)
+
+func twoReplicas(t *testing.T) model.Config {
+	return settingstest.Resolve(t, "acks=1 rf=2 min-isr=2 kafka=4.2").Settings.Model(Records)
+}
+
+func TestRunsMeetEverySituationAndAreTheModels(t *testing.T) {
+	config, tour := twoReplicas(t), NewTour(1)
+	met := map[Situation]bool{}
+	for _, run := range tour.Plan(config) {
+		if _, err := traces.Describe(config, run.Steps); err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range run.Meets {
+			met[s] = true
+		}
+	}
+	newDisk := Situation{Action: model.AssignDirectory, Broker: Wiped, ISR: -1, ELR: Another}
+	for _, s := range append(tour.Reachable, newDisk) {
+		if !met[s] {
+			t.Errorf("no run meets %s", s)
+		}
+	}
+	if again := tour.Plan(config); again != nil {
+		t.Errorf("%d more runs for situations that were met already", len(again))
+	}
+}
+
+// The search merges positions that only look alike. Random runs merge nothing.
+func TestRandomRunsMeetNoOtherSituation(t *testing.T) {
+	config, tour, random := twoReplicas(t), NewTour(1), rand.New(rand.NewPCG(1, 0))
+	tour.Plan(config)
+	e := newExplorer(config, random)
+	for range 2000 {
+		p, _ := e.start()
+		for range 40 {
+			var next []position
+			e.next(&p, func(step model.Step, state *model.State) {
+				if s, counts := p.situation(step, config.MinISR); counts && !slices.Contains(tour.Reachable, s) {
+					t.Errorf("the search missed %s", s)
+					tour.Reachable = append(tour.Reachable, s)
+				}
+				if _, fault := step.Action.Fault(); !fault || next == nil || random.IntN(8) == 0 {
+					next = append(next, p.after(step, state))
+				}
+			})
+			if next != nil {
+				p = next[random.IntN(len(next))]
+			}
+		}
+	}
+}

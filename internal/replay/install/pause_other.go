@@ -1,0 +1,8 @@
+//go:build !unix
+
+package install
+
+import "errors"
+
+// Pause needs signals that this system does not have.
+func (*JVM) Pause(bool) error { return errors.ErrUnsupported }

@@ -1,0 +1,71 @@
+package metalog
+
+import (
+	"maps"
+	"slices"
+
+	"kafkamc/model"
+	"kafkamc/traces"
+)
+
+// UUID names a topic or a log directory.
+type UUID [16]byte
+
+// PartitionID names a partition.
+type PartitionID struct {
+	Topic UUID
+	Index int32
+}
+
+// Image is the controller's view of all brokers and partitions.
+type Image struct {
+	brokers    map[int]broker
+	partitions map[PartitionID]partition
+}
+
+type broker struct {
+	fenced, stopping bool
+	directories      []UUID
+}
+
+type partition struct {
+	leader, leaderEpoch, lastKnownLeader int
+	replicas, isr, elr                   []int
+	// directories go with replicas. Releases before 3.7 have none.
+	directories []UUID
+}
+
+// Change says what a record was about: the Lease of a Broker, or else a Partition.
+type Change struct {
+	// Lease is Register, Fence, Unfence or Shutdown.
+	Lease     model.Action
+	Broker    int
+	Partition PartitionID
+}
+
+// NewImage returns the view of an empty log.
+func NewImage() *Image {
+	return &Image{brokers: map[int]broker{}, partitions: map[PartitionID]partition{}}
+}
+
+// Stopping reports whether a broker is in a controlled shutdown.
+func (im *Image) Stopping(id int) bool { return im.brokers[id].stopping }
+
+// View describes a partition as a trace would.
+func (im *Image) View(id PartitionID) traces.Controller {
+	p := im.partitions[id]
+	view := traces.Controller{
+		Leader: p.leader, LeaderEpoch: p.leaderEpoch, LastKnownLeader: p.lastKnownLeader,
+		ISR: slices.Sorted(slices.Values(p.isr)), ELR: slices.Sorted(slices.Values(p.elr)),
+	}
+	for _, id := range slices.Sorted(maps.Keys(im.brokers)) {
+		b, place := im.brokers[id], slices.Index(p.replicas, id)
+		if b.fenced {
+			view.Fenced = append(view.Fenced, id)
+		}
+		if place >= 0 && place < len(p.directories) && !slices.Contains(b.directories, p.directories[place]) {
+			view.Unassigned = append(view.Unassigned, id)
+		}
+	}
+	return view
+}

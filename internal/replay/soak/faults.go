@@ -1,0 +1,123 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/segment"
+	"kafkamc/model"
+)
+
+// inject returns once every fault of the round has struck and its broker runs again. Faults on one
+// broker come one after another.
+func (s *soak) inject(ctx context.Context, r *round) error {
+	type phase struct {
+		fault
+		struck time.Time
+		healed bool
+	}
+	start, queues := time.Now(), map[cluster.Node][]*phase{}
+	for _, f := range r.faults {
+		queues[f.broker] = append(queues[f.broker], &phase{fault: f})
+	}
+	return s.await(ctx, "the round's faults to end", func() (bool, error) {
+		err := s.audit.read()
+		for b, queue := range queues {
+			switch f := queue[0]; {
+			case f.struck.IsZero():
+				if time.Since(start) >= f.after {
+					f.struck, err = time.Now(), errors.Join(err, s.strike(f.fault))
+				}
+			case !f.healed:
+				if f.healed = time.Since(f.struck) >= f.lasts && (f.kind != Stop || !s.cluster.Running(b)); f.healed {
+					err = errors.Join(err, s.heal(f.fault))
+				}
+			case !s.audit.serving(b):
+			case len(queue) > 1:
+				queues[b] = queue[1:]
+			default:
+				delete(queues, b)
+			}
+		}
+		return len(queues) == 0, err
+	})
+}
+
+func (s *soak) strike(f fault) error {
+	s.Report.Faults[f.kind]++
+	switch f.kind {
+	case Stop:
+		return s.cluster.Terminate(f.broker)
+	case Pause:
+		return s.cluster.Pause(f.broker, true)
+	case CutLinks:
+		for _, peer := range f.peers {
+			s.network.cut.Store(link{f.broker, peer}, true)
+		}
+	case Kill:
+		s.cluster.Kill(f.broker)
+	case CutTail:
+		s.cluster.Kill(f.broker)
+		return s.cutTails(f)
+	case Wipe:
+		s.cluster.Kill(f.broker)
+		return os.RemoveAll(s.cluster.DataDir(f.broker))
+	}
+	return nil
+}
+
+func (s *soak) heal(f fault) error {
+	switch f.kind {
+	case Pause:
+		return s.cluster.Pause(f.broker, false)
+	case CutLinks:
+		for _, peer := range f.peers {
+			s.network.cut.Delete(link{f.broker, peer})
+		}
+		return nil
+	default:
+		_, unmarked := os.Stat(filepath.Join(s.cluster.DataDir(f.broker), ".kafka_cleanshutdown"))
+		s.audit.expect(f.broker, model.Event{Action: model.Register, StoppedCleanly: unmarked == nil, NewDisk: f.kind == Wipe})
+		if unmarked == nil {
+			s.synced[f.broker] = s.load.now()
+		}
+		return s.cluster.Launch(f.broker)
+	}
+}
+
+// cutTails does what a power loss would. It spares whatever a clean stop may have synced.
+func (s *soak) cutTails(f fault) error {
+	for _, p := range s.partitions {
+		if !slices.Contains(p.replicas, f.broker) {
+			continue
+		}
+		log := s.log(p, f.broker)
+		data, err := log.Read()
+		if err != nil {
+			return err
+		}
+		batches := segment.Split(data)
+		tail := batches[max(len(batches)-f.tail, 0):]
+		for i, batch := range slices.Backward(tail) {
+			if ticks, _ := ticksIn(batch); len(ticks) == 0 || ticks[0] <= s.synced[f.broker] {
+				tail = tail[i+1:]
+				break
+			}
+		}
+		if len(tail) > 0 {
+			if err := log.Cut(int(tail[0].Offset())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *soak) log(p *partition, b cluster.Node) segment.Log {
+	return segment.Log{DataDir: s.cluster.DataDir(b), Topic: p.topic, Partition: int(p.id.Index)}
+}

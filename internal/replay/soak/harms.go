@@ -1,0 +1,115 @@
+package soak
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"kafkamc/internal/replay/segment"
+	"kafkamc/internal/settings"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// Harm is records of one partition that were lost, duplicated or reordered in one round.
+type Harm struct {
+	Partition string
+	Settings  settings.Resolved
+	Property  invariants.Property
+	Records   []tick
+	Round     string
+	// Faults are those of the round that the partition met, with the timeouts that fired.
+	Faults model.FaultSet
+}
+
+// damage is one record's.
+type damage struct {
+	property invariants.Property
+	record   tick
+}
+
+// agreedLogs waits until each partition's replicas have the same log, up to a record sent after
+// until, and returns the records before that one.
+func (s *soak) agreedLogs(ctx context.Context, until tick) (map[*partition][]tick, error) {
+	logs, waiting := map[*partition][]tick{}, slices.Clone(s.partitions)
+	err := s.await(ctx, "replicas to agree", func() (_ bool, err error) {
+		waiting = slices.DeleteFunc(waiting, func(p *partition) (agreed bool) {
+			if err == nil {
+				logs[p], agreed, err = s.agreedLog(p, until)
+			}
+			return agreed
+		})
+		return len(waiting) == 0, err
+	})
+	if err != nil && len(waiting) > 0 {
+		err = fmt.Errorf("%s: %w", waiting[0], err)
+	}
+	return logs, err
+}
+
+func (s *soak) agreedLog(p *partition, until tick) (records []tick, agreed bool, err error) {
+	var common []byte
+	for i, b := range p.replicas {
+		data, err := s.log(p, b).Read()
+		if i == 0 {
+			common = data
+		}
+		if common = common[:min(len(common), len(data))]; err != nil || !bytes.HasPrefix(data, common) {
+			return nil, false, err
+		}
+	}
+	for _, batch := range segment.Split(common) {
+		ticks, err := ticksIn(batch)
+		if err != nil {
+			return nil, false, err
+		}
+		records = append(records, ticks...)
+	}
+	// A retry can come long after later records, so only the last record tells that all are in.
+	return records, len(records) > 0 && records[len(records)-1] > until+1, nil
+}
+
+func ticksIn(batch segment.Batch) ([]tick, error) {
+	values, _, err := batch.Decode()
+	ticks := make([]tick, len(values))
+	for i := 0; i < len(values) && err == nil; i++ {
+		var n int
+		n, err = strconv.Atoi(string(values[i]))
+		ticks[i] = tick(n)
+	}
+	return ticks, err
+}
+
+// harms lists what is wrong with a log, and was not at the end of an earlier round.
+func (p *partition) harms(log []tick, told outcomes) []Harm {
+	found := map[invariants.Property][]tick{}
+	note := func(property invariants.Property, record tick) {
+		if d := (damage{property, record}); !p.known[d] {
+			p.known[d], found[property] = true, append(found[property], record)
+		}
+	}
+	seen, newest := map[tick]bool{}, tick(0)
+	for _, record := range log {
+		if seen[record] {
+			note(invariants.NoDuplicate, record)
+		} else if record < newest {
+			note(invariants.InOrder, record)
+		}
+		seen[record], newest = true, max(newest, record)
+	}
+	for _, record := range told.acked {
+		if !seen[record] {
+			note(invariants.NoLostAck, record)
+		}
+	}
+	p.met.expired, p.failed = len(told.failed) > p.failed, len(told.failed)
+	var harms []Harm
+	for _, property := range invariants.Defaults() {
+		if records := found[property]; records != nil {
+			harms = append(harms, Harm{Partition: p.String(), Settings: p.settings, Property: property, Records: records})
+		}
+	}
+	return harms
+}

@@ -1,0 +1,54 @@
+//go:build kafka
+
+package soak
+
+import (
+	"context"
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/invariants"
+)
+
+var (
+	faults  = flag.Int("faults", 100, "the least number of faults to inject")
+	brokers = flag.Int("brokers", 3, "the size of the cluster, and so the highest replication factor")
+)
+
+// searchPatience is for one harm. A search that finds nothing in that time fails the test too.
+const searchPatience = 3 * time.Minute
+
+func TestSoak(t *testing.T) {
+	kafka := kafkatest.Install(t, kafkatest.Release)
+	report, err := Run(t.Context(), Options{
+		Kafka: kafka, Dir: t.ArtifactDir(), Brokers: *brokers, Faults: *faults, Seed: *kafkatest.Seed, Log: t.Logf,
+	})
+	if err != nil {
+		t.Fatalf("with seed %d on Kafka %s, %v", *kafkatest.Seed, kafka.Version, err)
+	}
+	var explainer Explainer
+	records, causes := map[invariants.Property]int{}, map[string]int{}
+	for _, harm := range report.Harms {
+		ctx, cancel := context.WithTimeout(t.Context(), searchPatience)
+		set, err := explainer.Explain(ctx, harm)
+		cancel()
+		if err != nil {
+			t.Errorf("with seed %d on Kafka %s, %v", *kafkatest.Seed, kafka.Version, err)
+			continue
+		}
+		records[harm.Property] += len(harm.Records)
+		causes[harm.Property.String()+" by "+set.String()] += len(harm.Records)
+	}
+	for _, cause := range slices.Sorted(maps.Keys(causes)) {
+		t.Logf("%7d records broke %s", causes[cause], cause)
+	}
+	t.Logf("Kafka %s, seed %d: %d partitions, %d rounds, faults %v, %d partition changes, %d records acknowledged, harmed %v",
+		kafka.Version, *kafkatest.Seed, report.Partitions, report.Rounds, report.Faults, report.Changes, report.Acked, records)
+	if report.Changes == 0 || report.Acked == 0 {
+		t.Error("nothing happened that could be checked")
+	}
+}

@@ -1,0 +1,149 @@
+package soak
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kafkamc/internal/release"
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/metalog"
+	"kafkamc/internal/settings"
+)
+
+// The timers are short, so that faults of a few seconds make each of them fire.
+var (
+	controllerProperties = cluster.Properties{
+		"broker.session.timeout.ms":               "3000",
+		"leader.imbalance.check.interval.seconds": "3",
+		"unclean.leader.election.interval.ms":     "3000",
+	}
+	brokerProperties = cluster.Properties{
+		"broker.heartbeat.interval.ms": "500",
+		"replica.lag.time.max.ms":      "3000",
+		"replica.fetch.backoff.ms":     "200",
+	}
+)
+
+// producerSettings are what differs between the producers. Each has topics of its own.
+var producerSettings = []struct {
+	name, acks  string
+	idempotence bool
+}{{"acks0", "0", false}, {"acks1", "1", false}, {"all", "all", false}, {"idempotent", "all", true}}
+
+// partition is one of the cluster's, with what the soak remembers of it.
+type partition struct {
+	topic, producer string
+	id              metalog.PartitionID
+	replicas        []cluster.Node
+	settings        settings.Resolved
+
+	// met is what the controller has done to it in this round.
+	met timeouts
+	// known are the harms of earlier rounds.
+	known map[damage]bool
+	// failed counts the records that had failed by the end of the last round.
+	failed int
+}
+
+func (p *partition) name() string { return fmt.Sprintf("%s-%d", p.topic, p.id.Index) }
+
+func (p *partition) String() string { return fmt.Sprintf("%s on %v", p.name(), p.replicas) }
+
+// everyPartition has a topic for each RF, min.isr, unclean setting and producer, with a partition
+// for each order of replicas.
+func everyPartition(kafka release.Version, brokers int) ([]*partition, error) {
+	var all []*partition
+	for orders, rf := [][]cluster.Node{nil}, 1; rf <= brokers; rf++ {
+		orders = extended(orders, brokers)
+		for minISR := 1; minISR <= rf; minISR++ {
+			for _, unclean := range []bool{false, true} {
+				for _, producer := range producerSettings {
+					resolved, err := resolve(fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t",
+						kafka, rf, minISR, unclean, producer.acks, producer.idempotence))
+					if err != nil {
+						return nil, err
+					}
+					topic := fmt.Sprintf("%s.rf%d.min%d.unclean-%t", producer.name, rf, minISR, unclean)
+					for i, order := range orders {
+						all = append(all, &partition{
+							topic: topic, producer: producer.name, id: metalog.PartitionID{Index: int32(i)},
+							replicas: order, settings: resolved, known: map[damage]bool{},
+						})
+					}
+				}
+			}
+		}
+	}
+	return all, nil
+}
+
+// extended is every order with one more broker at its end.
+func extended(orders [][]cluster.Node, brokers int) (longer [][]cluster.Node) {
+	for _, order := range orders {
+		for b := cluster.Node(1); int(b) <= brokers; b++ {
+			if !slices.Contains(order, b) {
+				longer = append(longer, append(slices.Clip(order), b))
+			}
+		}
+	}
+	return longer
+}
+
+// resolve names the settings by the flags that put them to mc check.
+func resolve(words string) (settings.Resolved, error) {
+	var overrides []settings.Override
+	for word := range strings.FieldsSeq(words) {
+		key, value, _ := strings.Cut(word, "=")
+		overrides = append(overrides, settings.Override{Key: key, Value: value, Origin: "soak"})
+	}
+	resolved, err := settings.FromOverrides(overrides...)
+	resolved.Name = "--" + strings.ReplaceAll(words, " ", " --")
+	return resolved, err
+}
+
+// createTopics also fills in the partitions' topic ids.
+func createTopics(ctx context.Context, c *cluster.Cluster, partitions []*partition) error {
+	request := kmsg.NewPtrCreateTopicsRequest()
+	for _, p := range partitions {
+		if s := p.settings.Settings; p.id.Index == 0 {
+			request.Topics = append(request.Topics, kmsg.CreateTopicsRequestTopic{
+				Topic: p.topic, NumPartitions: -1, ReplicationFactor: -1, Configs: []kmsg.CreateTopicsRequestTopicConfig{
+					{Name: "min.insync.replicas", Value: new(fmt.Sprint(s.MinISR))},
+					{Name: "unclean.leader.election.enable", Value: new(fmt.Sprint(s.UncleanElection))},
+				},
+			})
+		}
+		assignment := kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: p.id.Index}
+		for _, b := range p.replicas {
+			assignment.Replicas = append(assignment.Replicas, int32(b))
+		}
+		topic := &request.Topics[len(request.Topics)-1]
+		topic.ReplicaAssignment = append(topic.ReplicaAssignment, assignment)
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(c.Addr(cluster.Controller)))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	response, err := request.RequestWith(ctx, client.SeedBrokers()[0])
+	if err != nil {
+		return err
+	}
+	for _, created := range response.Topics {
+		if err := kerr.ErrorForCode(created.ErrorCode); err != nil {
+			return fmt.Errorf("cannot create %s: %w", created.Topic, err)
+		}
+		for _, p := range partitions {
+			if p.topic == created.Topic {
+				p.id.Topic = created.TopicID
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package soak
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"kafkamc/internal/markup"
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/model"
+)
+
+// Kind is a kind of real fault.
+type Kind string
+
+// The kinds.
+const (
+	Stop     Kind = "stop"
+	Kill     Kind = "kill"
+	Pause    Kind = "pause"
+	CutLinks Kind = "cut the links of"
+	CutTail  Kind = "cut the tail of"
+	Wipe     Kind = "wipe"
+)
+
+// Kinds lists them all.
+var Kinds = []Kind{Stop, Kill, Pause, CutLinks, CutTail, Wipe}
+
+// inModel is each kind in mc's terms. The drop that a pause may add is counted when a producer reports it.
+var inModel = map[Kind]model.Fault{
+	Stop: model.Restart, Kill: model.Crash, Pause: model.Partition, CutLinks: model.Partition,
+	CutTail: model.PowerLoss, Wipe: model.DiskLoss,
+}
+
+const (
+	// maxFaults in a round keeps the faults that may explain a harm few.
+	maxFaults = 4
+	// longest is twice the timeouts, so that about half of the faults outlast them.
+	longest = 6 * time.Second
+	// maxTail is the most batches that a log loses with its tail.
+	maxTail = 12
+)
+
+// fault strikes a broker after some time, or once the broker is over its last fault.
+type fault struct {
+	kind         Kind
+	broker       cluster.Node
+	after, lasts time.Duration
+	// peers are the other ends of the links that are cut.
+	peers []cluster.Node
+	// tail is how many batches each log loses, if it has so many that are not synced.
+	tail int
+}
+
+func (f fault) String() string {
+	text := fmt.Sprintf("at %s %s %s", f.after, f.kind, f.broker)
+	if f.kind == CutLinks {
+		text += " to " + markup.Join(f.peers, ", ")
+	}
+	return fmt.Sprintf("%s for %s", text, f.lasts)
+}
+
+// round is faults that may overlap, on a cluster that is healthy before and after.
+type round struct{ faults []fault }
+
+func (r *round) String() string { return markup.Join(r.faults, "; ") }
+
+func newRound(random *rand.Rand, brokers []cluster.Node) *round {
+	some := func(most time.Duration) time.Duration {
+		return time.Duration(random.Int64N(int64(most))).Round(10 * time.Millisecond)
+	}
+	r := &round{}
+	var after time.Duration
+	for range 2 + random.IntN(maxFaults-1) {
+		f := fault{
+			kind: Kinds[random.IntN(len(Kinds))], broker: brokers[random.IntN(len(brokers))],
+			after: after, lasts: time.Second/2 + some(longest), tail: 1 + random.IntN(maxTail),
+		}
+		for f.kind == CutLinks && len(f.peers) == 0 {
+			f.peers = slices.DeleteFunc(append([]cluster.Node{cluster.Controller}, brokers...), func(n cluster.Node) bool {
+				return n == f.broker || random.IntN(3) == 0
+			})
+		}
+		r.faults, after = append(r.faults, f), after+some(longest/2)
+	}
+	return r
+}

@@ -1,0 +1,168 @@
+// Package soak runs real Kafka under load through random faults, with no step held back, and checks
+// that the model could have done what Kafka did. Replay shows that the model's runs are Kafka's;
+// this shows that Kafka's are the model's.
+package soak
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/install"
+	"kafkamc/internal/replay/links"
+)
+
+// Options describe a soak.
+type Options struct {
+	Kafka install.Kafka
+	// Dir is an empty folder for the nodes' data and logs.
+	Dir     string
+	Brokers int
+	// Faults is the least number to inject.
+	Faults int
+	Seed   uint64
+	// Log is told of each round and its faults.
+	Log func(format string, args ...any)
+}
+
+// Report counts what a soak has checked.
+type Report struct {
+	Partitions, Rounds int
+	Faults             map[Kind]int
+	// Changes are the partition changes in the controller's log.
+	Changes int
+	// Acked are the records reported as sent.
+	Acked int
+	// Harms are explained only once the brokers are gone, since searches would slow them down.
+	Harms []Harm
+}
+
+// soak is one running cluster with its load.
+type soak struct {
+	Options
+	Report
+	random     *rand.Rand
+	cluster    *cluster.Cluster
+	network    *network
+	partitions []*partition
+	audit      *audit
+	load       *load
+	// synced is when each broker last stopped cleanly.
+	synced map[cluster.Node]tick
+}
+
+// patience is for a healed cluster to settle. It outlasts the producers' delivery timeout.
+const patience = 3 * time.Minute
+
+// Run soaks a cluster. It stops at the first partition change that the model cannot make.
+func Run(ctx context.Context, options Options) (Report, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s := &soak{
+		Options: options, Report: Report{Faults: map[Kind]int{}},
+		random: rand.New(rand.NewPCG(options.Seed, 0)), synced: map[cluster.Node]tick{},
+	}
+	defer s.close()
+	err := s.setUp(ctx)
+	for injected := 0; err == nil && injected < s.Options.Faults; {
+		r := newRound(s.random, s.cluster.Brokers())
+		s.Rounds, injected = s.Rounds+1, injected+len(r.faults)
+		s.Log("round %d: %s", s.Rounds, r)
+		if err = s.play(ctx, r); err != nil {
+			err = fmt.Errorf("in round %d (%s): %w", s.Rounds, r, err)
+		}
+	}
+	return s.Report, err
+}
+
+func (s *soak) setUp(ctx context.Context) (err error) {
+	if s.partitions, err = everyPartition(s.Kafka.Version, s.Brokers); err != nil {
+		return err
+	}
+	s.Partitions, s.network = len(s.partitions), &network{}
+	s.cluster, err = cluster.Start(ctx, cluster.Config{
+		Kafka: s.Kafka, Dir: s.Dir, Brokers: s.Brokers, ELR: s.partitions[0].settings.Settings.ELR,
+		BrokerProperties: brokerProperties, ControllerProperties: controllerProperties,
+		Route: func(node cluster.Node, addr string) (string, error) { return s.network.route(ctx, node, addr) },
+	})
+	if err != nil {
+		return err
+	}
+	if err := createTopics(ctx, s.cluster, s.partitions); err != nil {
+		return err
+	}
+	s.audit = newAudit(s.cluster.DataDir(cluster.Controller), s.partitions)
+	if s.load, err = startLoad(s.Kafka, s.cluster, s.Dir, s.partitions); err != nil {
+		return err
+	}
+	// A round without faults makes every producer an established one.
+	return s.play(ctx, &round{})
+}
+
+func (s *soak) close() {
+	if s.load != nil {
+		s.load.jvm.Kill()
+	}
+	if s.cluster != nil {
+		s.cluster.Close()
+	}
+}
+
+// play injects a round's faults, heals them, and judges all that has happened since the last round.
+func (s *soak) play(ctx context.Context, r *round) error {
+	if err := s.inject(ctx, r); err != nil {
+		return err
+	}
+	var judged tick
+	err := s.await(ctx, "every replica to be back in the ISR, and every record sent to have an outcome", func() (bool, error) {
+		if healthy, err := s.audit.healthy(); !healthy || err != nil {
+			judged = 0
+			return false, err
+		}
+		if judged == 0 {
+			judged = s.load.now() + 1
+		}
+		return s.load.settled(judged), nil
+	})
+	if err != nil {
+		return err
+	}
+	logs, err := s.agreedLogs(ctx, judged)
+	if err != nil {
+		return err
+	}
+	changes, err := s.audit.check()
+	if s.Changes += changes; err != nil {
+		return err
+	}
+	troubles, err := s.load.troubles()
+	s.Acked = 0
+	for _, p := range s.partitions {
+		outcomes := s.load.outcomes(p, judged)
+		s.Acked += len(outcomes.acked)
+		for _, harm := range p.harms(logs[p], outcomes) {
+			harm.Round, harm.Faults = fmt.Sprintf("round %d (%s)", s.Rounds, r), p.faultsMet(r, troubles)
+			s.Harms = append(s.Harms, harm)
+		}
+		p.met = timeouts{}
+	}
+	return err
+}
+
+// await polls until done, and gives up if a process has failed or patience runs out.
+func (s *soak) await(ctx context.Context, what string, done func() (bool, error)) error {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := links.Until(limited, func() (bool, error) {
+		time.Sleep(100 * time.Millisecond) // each look reads files, and the brokers need the processors
+		ok, err := done()
+		return ok, errors.Join(err, s.cluster.Err(), s.load.jvm.Err())
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("gave up waiting for %s", what)
+	}
+	return err
+}
