@@ -127,7 +127,7 @@ proctype Broker(byte me) {
 		if
 		:: broker[me].up && crashes > 0 -> crashes--; choice = broker[me].logEnd
 		:: broker[me].up && powerLosses > 0 -> powerLosses--; chooseSurvivingLength(me)
-		:: broker[me].up && diskLosses > 0 -> diskLosses--
+		:: broker[me].up && diskLosses > 0 -> diskLosses--; broker[me].newDisk = release >= 37
 		fi;
 		skip;
 		d_step { printf("FAULT: %d stops and keeps %d batches\n", me, choice); stop(me, choice); choice = 0 }

@@ -1,6 +1,7 @@
 /* The KRaft controller: ReplicationControlManager and PartitionChangeBuilder. */
 
-#define UNFENCED ((BIT(rf) - 1) & ~fenced)
+/* LeaderAcceptor */
+#define ELECTABLE ((BIT(rf) - 1) & ~fenced & ~unassigned)
 
 /* Any replica may come first in the assignment. */
 inline chooseOrder() {
@@ -33,7 +34,7 @@ inline elect() {
 
 /* PartitionChangeBuilder.electAnyLeader, when the leader is not among the members. */
 inline replaceLeader() {
-	candidates = (members != 0 -> members : elr) & UNFENCED;
+	candidates = (members != 0 -> members : elr) & ELECTABLE;
 	if
 	:: candidates != 0 ->
 		elect();
@@ -41,8 +42,8 @@ inline replaceLeader() {
 		elr = elr & ~BIT(leader)
 	:: else ->
 		/* Unclean: the last known leader needs no setting. */
-		candidates = (elrEnabled && members == 0 && elr == 0 -> BIT(lastKnownLeader) & UNFENCED : 0);
-		candidates = (candidates == 0 && uncleanElection -> UNFENCED : candidates);
+		candidates = (elrEnabled && members == 0 && elr == 0 -> BIT(lastKnownLeader) & ELECTABLE : 0);
+		candidates = (candidates == 0 && uncleanElection -> ELECTABLE : candidates);
 		elect();
 		if
 		:: leader != NOBODY -> members = BIT(leader); elr = 0
@@ -53,6 +54,7 @@ inline replaceLeader() {
 
 /* PartitionChangeBuilder.build, with the target ISR in "members". */
 inline changePartition(uncleanlyRegistered) {
+	oldElr = elr;
 	elr = (elrEnabled && SIZE(members) < minIsr -> (elr | isr) & ~members & ~(uncleanlyRegistered) : 0);
 	lowest = leaderEpoch;
 	if
@@ -62,7 +64,7 @@ inline changePartition(uncleanlyRegistered) {
 	/* Without ELR, the last member stays listed. */
 	members = (members == 0 && !elrEnabled -> isr : members);
 	for (each : 0 .. rf - 1) {
-		broker[each].outdated = broker[each].leads && (broker[each].outdated || members != isr || lowest != leaderEpoch)
+		broker[each].outdated = broker[each].leads && (broker[each].outdated || members != isr || elr != oldElr || lowest != leaderEpoch)
 	}
 	isr = members;
 	choice = 0
@@ -84,6 +86,8 @@ inline unfence(b) {
 /* The broker starts again and registers under a new broker epoch, without a clean shutdown marker. */
 inline registerBroker(b) {
 	broker[b].up = true;
+	unassigned = unassigned | (broker[b].newDisk -> BIT(b) : 0);
+	broker[b].newDisk = false;
 	recoverLog(b);
 	for (each : 0 .. rf - 1) {
 		broker[each].oldBrokerEpoch = broker[each].oldBrokerEpoch || HAS(broker[each].proposal & ~broker[each].isrView, b)
@@ -91,6 +95,14 @@ inline registerBroker(b) {
 	members = isr;
 	changePartition(BIT(b));
 	broker[b].epochView = leaderEpoch
+}
+
+/* ReplicationControlManager.handleAssignReplicasToDirs, which up to 4.2 builds its change as if ELR were off. */
+inline assignDirectory(b) {
+	unassigned = unassigned & ~BIT(b);
+	elr = (release < 43 -> 0 : elr);
+	for (each : 0 .. rf - 1) { broker[each].outdated = broker[each].leads }
+	skip
 }
 
 /* ReplicationControlManager.alterPartition. The leader hears of a success as of any other change. */
@@ -120,7 +132,20 @@ proctype Controller(byte me) {
 		chooseOrder();
 		d_step { printf("%d restarts and registers\n", me); registerBroker(me) }
 	}
-	:: d_step { HAS(fenced, me) && broker[me].up -> printf("unfence %d\n", me); unfence(me) }
+	:: atomic {
+		HAS(fenced, me) && broker[me].up ->
+		chooseOrder();
+		d_step { printf("unfence %d\n", me); unfence(me) }
+	}
+	:: d_step { HAS(unassigned, me) && broker[me].up -> printf("%d reports its new disk\n", me); assignDirectory(me) }
+	/* The periodic elections, with this broker first in the assignment. */
+	:: d_step {
+		leader == NOBODY && HAS(ELECTABLE, me) ->
+		printf("controller looks for a leader\n");
+		choice = me;
+		members = isr;
+		changePartition(0)
+	}
 	/* A proposal from an old partition epoch is refused, and stays pending until the leader learns why. */
 	:: d_step {
 		broker[me].proposal != 0 && !broker[me].outdated ->

@@ -21,7 +21,7 @@ type block struct {
 	setups, faults []string
 }
 
-const standard = "kafka=4.2 rf=3 min-isr=2 acks=all max-in-flight=5"
+const standard = "kafka=4.4 rf=3 min-isr=2 acks=all max-in-flight=5"
 
 var (
 	singles = []string{"drop:1", "crash:1", "partition:1", "power-loss:1", "disk-loss:1"}
@@ -38,7 +38,7 @@ var (
 	}
 	clusters = []string{
 		"kafka=3.6", "kafka=3.6 unclean-election=true", "kafka=3.9", "kafka=3.9 unclean-election=true",
-		"kafka=3.9 fsync=true", "elr=true", "elr=false", "unclean-election=true", "fsync=true",
+		"kafka=3.9 fsync=true", "kafka=4.2", "elr=true", "elr=false", "unclean-election=true", "fsync=true",
 	}
 )
 
@@ -52,6 +52,7 @@ var grid = []block{
 	{1, cross([]string{"rf=2 min-isr=1", "rf=2"}, clusters), partitionPairs},
 	{1, []string{"min-isr=1", "kafka=3.6", "kafka=3.9", "elr=true"}, []string{"crash:1,power-loss:1", "partition:1,power-loss:1"}},
 	{1, []string{"elr=true"}, []string{"crash:2,power-loss:1", "disk-loss:2"}},
+	{1, []string{"kafka=4.2", "kafka=4.3"}, []string{"partition:1,disk-loss:1"}},
 }
 
 func cross(left, right []string) []string {

@@ -32,11 +32,15 @@ byte linkTimeouts[BROKERS];
 
 /* The controller's record of the partition. */
 byte leader, leaderEpoch, isr, elr, lastKnownLeader, fenced;
+/* Brokers that have registered with a directory other than the one that the partition names. */
+byte unassigned;
 
 typedef Batch { byte record, sequence, producerEpoch, epoch }
 
 typedef Replica {
 	bool up;
+	/* It is down, and will come back with a new directory. */
+	bool newDisk;
 	Batch log[LOG_ROOM];
 	byte logEnd, synced;
 	/* The offsets that have a producer snapshot, as a mask, and the one that was last loaded. */
@@ -90,4 +94,4 @@ byte sequenceOf[RECORDS + 1], currentEpoch, nextSequence, nextToAck;
 byte choice;
 
 /* Scratch within one d_step. Inlines that call one another use different ones. */
-hidden byte each, slot, shift, at, peer, members, candidates, lowest, outcome, cutTo, foundEpoch, oldEnd, oldSynced, dying;
+hidden byte each, slot, shift, at, peer, members, candidates, lowest, outcome, cutTo, foundEpoch, oldEnd, oldSynced, oldElr, dying;

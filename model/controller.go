@@ -109,11 +109,16 @@ func (m *Model) start(s *State, b BrokerID) {
 // unfence is ReplicationControlManager.handleBrokerUnfenced.
 func (m *Model) unfence(s *State, b BrokerID) {
 	t := m.branch(s)
-	t.admit(b)
+	m.admit(t, b)
 	m.reconsider(t, 0, 0, Step{Action: Unfence, Broker: b})
 }
 
-func (s *State) admit(b BrokerID) {
+func (m *Model) admit(s *State, b BrokerID) {
 	s.controller.Fenced &^= b.set()
 	s.Replica(b).starting = false
+	for other := range s.Brokers().All {
+		if r := s.Replica(other); r.nInbox > 0 && other != b && m.config.Protocol.OneMetadataLog {
+			r.inbox[r.nInbox-1].thenUnfenced |= b.set()
+		}
+	}
 }

@@ -3,20 +3,35 @@ package model
 // This file holds what follows from a new disk. A partition names the directory of each replica,
 // and a broker that finds its replica in another one reports that (KIP-858).
 
-// assignDirectories is ReplicationControlManager.handleAssignReplicasToDirs. It elects nobody: the
-// change is judged by the directories from before it and, up to 4.2, as if ELR were off.
 func (m *Model) assignDirectories(s *State) {
 	for b := range s.controller.Unassigned.All {
-		if !s.Replica(b).up {
-			continue
+		if s.Replica(b).up {
+			m.assignDirectory(s, b)
 		}
-		t := m.fork(s)
-		t.controller.Unassigned &^= b.set()
-		if !m.config.Protocol.AssignmentKeepsELR {
-			t.controller.ELR = 0
+	}
+}
+
+// assignDirectory is ReplicationControlManager.handleAssignReplicasToDirs. Like any change of a
+// partition it may elect a leader, but cleanly, and by the directories from before it: never b. Up
+// to 4.2 it is built as if ELR were off, which empties the ELR and leaves the last known leader as it is.
+func (m *Model) assignDirectory(s *State, b BrokerID) {
+	c, knowsELR := &s.controller, m.config.Protocol.AssignmentKeepsELR
+	take := func(t *State, step Step) {
+		if t.controller.Unassigned &^= b.set(); !knowsELR {
+			t.controller.ELR, t.controller.LastKnownLeader = 0, c.LastKnownLeader
 		}
 		m.outdateProposal(t)
-		m.take(Step{Action: AssignDirectory, Broker: b})
+		m.take(step)
+	}
+	candidates, election := m.waitingCandidates(c)
+	if candidates == 0 || election == Unclean || election == LastKnownLeader && !knowsELR {
+		take(m.fork(s), Step{Action: AssignDirectory, Broker: b})
+		return
+	}
+	for elected := range candidates.All {
+		t := m.fork(s)
+		m.elect(t, elected, election, c.ISR, c.ELR)
+		take(t, Step{Action: AssignDirectory, Broker: b, Elected: elected, Election: election})
 	}
 }
 
@@ -24,5 +39,6 @@ func (m *Model) assignDirectories(s *State) {
 // else. A trace then reads better without a step for it.
 func (m *Model) assignmentIsSilent(s *State, b BrokerID) bool {
 	c := &s.controller
-	return (m.config.Protocol.AssignmentKeepsELR || c.ELR&^b.set() == 0) && !s.awaitsAnswer()
+	candidates, _ := m.waitingCandidates(c)
+	return (m.config.Protocol.AssignmentKeepsELR || c.ELR&^b.set() == 0) && candidates == 0 && !s.awaitsAnswer()
 }

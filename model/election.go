@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // Election is where the controller found a leader.
 type Election uint8
 
@@ -39,29 +41,38 @@ func (m *Model) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step S
 		return
 	}
 	for b := range candidates.All {
-		switch t := m.fork(s); election {
-		case FromISR:
-			m.commit(t, b, isr, elr, true)
-		case FromELR:
-			m.commit(t, b, b.set(), elr&^b.set(), true)
-		default:
-			m.commit(t, b, b.set(), 0, true)
-		}
+		m.elect(m.fork(s), b, election, isr, elr)
 		step.Elected, step.Election = b, election
 		m.take(step)
 	}
 }
 
-// electIfLeaderless is ReplicationControlManager.maybeBalancePartitionLeaders and
-// maybeElectUncleanLeaders. They find work only where an AssignDirectory has made a candidate.
-func (m *Model) electIfLeaderless(s *State) {
-	c := &s.controller
-	if c.Leader != 0 {
-		return
+// elect is PartitionChangeBuilder.tryElection.
+func (m *Model) elect(s *State, b BrokerID, election Election, isr, elr BrokerSet) {
+	switch election {
+	case FromISR:
+		m.commit(s, b, isr, elr, true)
+	case FromELR:
+		m.commit(s, b, b.set(), elr&^b.set(), true)
+	default:
+		m.commit(s, b, b.set(), 0, true)
 	}
-	if candidates, _ := m.candidates(c, c.ISR, c.ELR); candidates != 0 {
+}
+
+// electIfLeaderless is ReplicationControlManager.maybeBalancePartitionLeaders and
+// maybeElectUncleanLeaders.
+func (m *Model) electIfLeaderless(s *State) {
+	if candidates, _ := m.waitingCandidates(&s.controller); candidates != 0 {
 		m.reconsider(s, 0, 0, Step{Action: Elect})
 	}
+}
+
+// waitingCandidates could lead a partition that has no leader. Only an AssignDirectory leaves any.
+func (m *Model) waitingCandidates(c *Controller) (BrokerSet, Election) {
+	if c.Leader != 0 {
+		return 0, NoElection
+	}
+	return m.candidates(c, c.ISR, c.ELR)
 }
 
 // unelectable is the brokers that ReplicationControlManager.LeaderAcceptor refuses.
@@ -120,11 +131,14 @@ func (m *Model) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch
 	if old.Leader != leader && old.Leader != 0 {
 		s.notify(old.Leader, update{epoch: c.LeaderEpoch})
 	}
-	c.LastKnownLeader = 0
 	if leader != 0 {
 		s.notify(leader, update{epoch: c.LeaderEpoch, isr: isr})
 		s.announce(leader)
-	} else if m.config.ELR {
-		c.LastKnownLeader = old.Leader
+	}
+	// PartitionChangeBuilder.maybeUpdateLastKnownLeader
+	if leader == 0 && m.config.ELR {
+		c.LastKnownLeader = cmp.Or(old.LastKnownLeader, old.Leader)
+	} else if leader != old.Leader {
+		c.LastKnownLeader = 0
 	}
 }

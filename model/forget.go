@@ -15,6 +15,11 @@ func (m *Model) forget(s *State) {
 		if !m.config.ELR {
 			r.stoppedCleanly = false
 		}
+		if m.shortcuts.noDoomedProposals || s.outline != exact {
+			for j := range r.nInbox {
+				r.inbox[j].thenUnfenced = 0
+			}
+		}
 		if r.snapshots != 0 {
 			r.forgetSnapshots(asked)
 		}

@@ -13,7 +13,7 @@ func (m *Model) hurry(s *State) {
 			if !r.up {
 				m.start(s, b)
 			}
-			s.admit(b)
+			m.admit(s, b)
 		}
 		if r.Leads() && m.shortcuts.promptWatermarks {
 			m.spreadWatermark(s, r)

@@ -51,7 +51,7 @@ func (m *Model) mayJoin(s *State, leader, follower BrokerID) bool {
 	switch p := &m.config.Protocol; {
 	case s.outline != exact || r.isr.Has(follower) || !m.mayPropose(r) || end < r.highWatermark:
 		return false
-	case p.RefuseFenced && (c.Fenced | c.Stopping).Has(follower):
+	case p.RefuseFenced && (c.Fenced | c.Stopping | r.stillFenced()).Has(follower):
 		return false
 	default:
 		return !p.JoinAtEpochStart || end >= r.epochStart

@@ -14,6 +14,14 @@ func (s *State) notify(b BrokerID, u update) {
 	}
 }
 
+// stillFenced is the brokers whose unfencing r cannot have heard of yet.
+func (r *Replica) stillFenced() (set BrokerSet) {
+	for _, u := range r.inbox[:r.nInbox] {
+		set |= u.thenUnfenced
+	}
+	return set
+}
+
 // awaitsAnswer reports whether the leader has a proposal that the controller would still consider.
 func (s *State) awaitsAnswer() bool {
 	leader := s.controller.Leader

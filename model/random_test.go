@@ -83,7 +83,7 @@ func randomProtocol(random *rand.Rand) Protocol {
 	byAge := []*bool{
 		&p.EpochTruncation, &p.EpochInTruncationReply, &p.FencedFetch, &p.JoinAtEpochStart, &p.ReelectionKeepsPositions,
 		&p.AnyFirstSequence,
-		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.BrokerEpochCheck,
+		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.OneMetadataLog, &p.BrokerEpochCheck,
 		&p.ShrinkKeepsEpoch, &p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.DirectoryAssignment,
 		&p.AnyChangeOutdatesProposal, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
 	}

@@ -96,7 +96,7 @@ func (s *State) refine(keys *[MaxRF + 1]uint64) bool {
 			view := and(and(fields{}, r.reported[b], offsetBits), r.timeouts[b], smallBits).
 				flag(r.isr.Has(b)).flag(r.proposed.Has(b)).flag(r.source == b)
 			for _, u := range r.inbox[:r.nInbox] {
-				view = view.flag(u.isr.Has(b))
+				view = view.flag(u.isr.Has(b)).flag(u.thenUnfenced.Has(b))
 			}
 			seen[b] += mix(keys[a], view.v)
 			seen[a] += mix(keys[b], ^view.v)
@@ -143,7 +143,7 @@ func (s *State) rename(to *renaming) {
 		}
 		r.isr, r.proposed, r.source = to.set(r.isr), to.set(r.proposed), to[r.source]
 		for i := range r.nInbox {
-			r.inbox[i].isr = to.set(r.inbox[i].isr)
+			r.inbox[i].isr, r.inbox[i].thenUnfenced = to.set(r.inbox[i].isr), to.set(r.inbox[i].thenUnfenced)
 		}
 		for other := BrokerID(1); other <= s.rf; other++ {
 			r.reported[to[other]], r.timeouts[to[other]] = from.reported[other], from.timeouts[other]

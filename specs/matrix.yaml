@@ -1,6 +1,6 @@
 format: 1
 title: Every combination of acks, idempotence, RF and min.isr, at the default bounds
-settings: {kafka: 4.2}
+settings: {kafka: 4.4}
 bounds:
   records: 2
   max-faults: 2

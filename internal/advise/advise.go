@@ -45,6 +45,14 @@ type Advice struct {
 	Undecided int `json:"undecided"`
 	// Obstacle is set if there is no option.
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
+	// Withheld is the first candidate that holds in the model, and that a known bug of the client breaks.
+	Withheld *Withheld `json:"withheld,omitempty"`
+}
+
+// Withheld is changes that are not advised.
+type Withheld struct {
+	Changes []Change `json:"changes"`
+	Bug     string   `json:"bug"`
 }
 
 // Obstacle is what still breaks after the most changes tried.
@@ -79,7 +87,8 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 		return Advice{}, err
 	}
 	advice := Advice{Resolved: current, Options: []Option{}}
-	if advice.Current, err = a.judgeCurrent(ctx, current); err != nil || !advice.Current.needsChange() {
+	advice.Current, err = a.judgeCurrent(ctx, current)
+	if advice.Current.Bug = a.avoidableBug(current.Settings, current.Settings); err != nil || !advice.Current.needsChange() {
 		return advice, err
 	}
 	for _, next := range candidates(c, current.Settings, a.MaxRF) {
@@ -88,6 +97,10 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 		}
 		// A later candidate for the same settings only goes further, at a higher price.
 		if slices.ContainsFunc(advice.Options, func(o Option) bool { return sameKeys(o.Changes, next.changes) }) {
+			continue
+		}
+		bug := a.avoidableBug(next.Settings, current.Settings)
+		if bug != "" && advice.Withheld != nil {
 			continue
 		}
 		judgement, err := a.judge(ctx, next.Resolved)
@@ -101,6 +114,8 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 			}
 		case judgement.Verdict == result.Unknown:
 			advice.Undecided++
+		case bug != "":
+			advice.Withheld = &Withheld{next.changes, bug}
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
@@ -115,6 +130,17 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 		return cmp.Compare(b.Availability.BrokersDown, a.Availability.BrokersDown)
 	})
 	return advice, nil
+}
+
+// avoidableBug describes a known bug of the client that breaks one of the properties with s. One that
+// the user has already, and that no release fixes, stays a warning: no advice would be left otherwise.
+func (a *Adviser) avoidableBug(s, current settings.Settings) string {
+	for _, bug := range s.Bugs() {
+		if slices.Contains(a.Properties, bug.Breaks) && (!bug.FixedIn.IsZero() || !slices.Contains(current.Bugs(), bug)) {
+			return bug.String()
+		}
+	}
+	return ""
 }
 
 func sameKeys(a, b []Change) bool {

@@ -7,6 +7,7 @@ import (
 
 	"kafkamc/internal/clients"
 	"kafkamc/internal/readers"
+	"kafkamc/internal/release"
 	"kafkamc/internal/settings"
 	"kafkamc/model"
 )
@@ -28,24 +29,26 @@ func candidates(c readers.Configuration, current settings.Settings, maxRF int) [
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(len(a.changes), len(b.changes)), slices.Compare(cost(a.Settings), cost(b.Settings)))
+		return cmp.Or(cmp.Compare(len(a.changes), len(b.changes)), slices.Compare(a.cost(), b.cost()))
 	})
-	seen := map[model.Config]bool{current.Model(1): true}
+	type behaviour struct {
+		model.Config
+		bugs int
+	}
+	seen := map[behaviour]bool{{current.Model(1), len(current.Bugs())}: true}
 	return slices.DeleteFunc(all, func(c candidate) bool {
-		config := c.Settings.Model(1)
-		repeated := seen[config]
-		seen[config] = true
+		b := behaviour{c.Settings.Model(1), len(c.Settings.Bugs())}
+		repeated := seen[b]
+		seen[b] = true
 		return repeated
 	})
 }
 
-// cost orders the search: the least need for live brokers, then for disks, then for speed.
-func cost(s settings.Settings) []int {
-	fsync := 0
-	if s.Fsync {
-		fsync = 1
-	}
-	return []int{s.MinISR - s.RF, s.RF, fsync, -s.MaxInFlight}
+// cost orders the search: no upgrade of Kafka, then the least need for live brokers, for disks and for speed.
+func (c candidate) cost() []int {
+	s, count := c.Settings, map[bool]int{true: 1}
+	upgrade := slices.ContainsFunc(c.changes, func(change Change) bool { return change.Key == settings.Kafka })
+	return []int{count[upgrade], s.MinISR - s.RF, s.RF, count[s.Fsync], -s.MaxInFlight}
 }
 
 func combinations(current settings.Settings, maxRF int) [][]Change {
@@ -85,6 +88,18 @@ func alternatives(key settings.Key, s settings.Settings, maxRF int) []string {
 			return []string{strconv.Itoa(limit), "1"}
 		}
 		return []string{"1"}
+	case settings.Kafka:
+		if release.Of(s.Kafka, s.ZooKeeper) != release.Of(release.Newest, false) {
+			return []string{release.LastChange().String()}
+		}
+	case settings.Client:
+		var fixed []string
+		for _, bug := range s.Client.Bugs() {
+			if !bug.FixedIn.IsZero() {
+				fixed = append(fixed, clients.Client{Library: bug.Library, Version: bug.FixedIn}.String())
+			}
+		}
+		return fixed
 	case settings.RF:
 		return numbers(s.RF+1, maxRF)
 	case settings.MinISR:

@@ -18,6 +18,10 @@ type Judgement struct {
 	// Broken is the violations met before the search stopped.
 	Broken       []Violation         `json:"broken,omitempty"`
 	Availability result.Availability `json:"availability"`
+	// Bug is a known bug of the client that breaks a property, and that an upgrade would fix.
+	Bug string `json:"bug,omitempty"`
+	// StoodIn: the verdict is unknown because the client's behaviour is.
+	StoodIn bool `json:"-"`
 }
 
 // Violation is a property and faults that break it.
@@ -30,7 +34,7 @@ func (v Violation) String() string { return fmt.Sprintf("%s is broken by %s", v.
 
 // needsChange also covers settings that hold only because they acknowledge nothing.
 func (j Judgement) needsChange() bool {
-	return j.Verdict == result.Violated || j.Verdict == result.Holds && !j.Availability.Writable
+	return j.Verdict == result.Violated || j.Verdict == result.Holds && (!j.Availability.Writable || j.Bug != "")
 }
 
 // A question is what decides one search.
@@ -85,6 +89,7 @@ func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds
 
 func (a *Adviser) summarise(found result.Result) Judgement {
 	j := Judgement{Verdict: result.Holds, Availability: found.Availability}
+	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == result.Client
 	for _, property := range a.Properties {
 		switch outcome := found.Properties[property]; {
 		case outcome.Verdict == result.Violated:

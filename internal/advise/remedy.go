@@ -94,7 +94,7 @@ func (g goal) make(change Change, e *editor) (steps []Step, patched bool) {
 		return []Step{g.stepWithoutFile(change)}, false
 	}
 	sites := g.sites(change.Key)
-	if len(sites) == 0 || change.Key == settings.ELR {
+	if len(sites) == 0 || slices.Contains([]settings.Key{settings.ELR, settings.Kafka, settings.Client}, change.Key) {
 		return []Step{g.stepWithoutFile(change)}, false
 	}
 	for _, s := range sites {

@@ -66,11 +66,18 @@ var topicNames = map[settings.Key]string{
 
 // stepWithoutFile words a change in the terms of Kafka or the client.
 func (g goal) stepWithoutFile(change Change) Step {
-	if change.Key == settings.ELR {
+	const upgrade = "kafka-features.sh " + bootstrap + " upgrade "
+	switch change.Key {
+	case settings.ELR:
+		return Step{"Switch on eligible leader replicas:", upgrade + "--feature eligible.leader.replicas.version=1"}
+	case settings.Kafka:
 		return Step{
-			"Switch on eligible leader replicas:",
-			"kafka-features.sh " + bootstrap + " upgrade --feature eligible.leader.replicas.version=1",
+			fmt.Sprintf("Upgrade the controllers and brokers to Kafka %s or later, and then finalise that, which switches on ELR:", change.To),
+			upgrade + "--release-version " + change.To,
 		}
+	case settings.Client:
+		fixed := g.option.Settings.Client
+		return Step{Text: fmt.Sprintf("Upgrade %s to %s or later.", fixed.Library, fixed.Version)}
 	}
 	if name, ok := topicNames[change.Key]; ok {
 		return Step{Text: fmt.Sprintf("On the topic, set %s to %s.", name, change.inKafka())}

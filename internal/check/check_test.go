@@ -50,12 +50,13 @@ func randomRequest(t *testing.T, seed int) Request {
 	size := []struct{ rf, records, faults int }{{1, 2, 2}, {2, 2, 1}, {2, 1, 2}, {3, 1, 1}}[seed%4]
 	flags := strings.Join([]string{
 		fmt.Sprintf("rf=%d min-isr=%d", size.rf, 1+random.IntN(size.rf)),
-		pick("", "", "", "acks=0", "acks=1", "idempotence=false", "retries=1", "retries=2", "retries=2 idempotence=false", "max-in-flight=1", "client=java:2.4 idempotence=true"),
-		pick("", "", "elr=false", "kafka=4.0.1 elr=true", "kafka=3.6", "kafka=3.2 zookeeper=true", "kafka=2.4", "without=kip-101", "without=kip-903"),
+		pick("", "", "", "acks=0", "acks=1", "idempotence=false", "retries=1", "retries=2", "retries=2 idempotence=false", "max-in-flight=1", "client=java:2.4 idempotence=true",
+			"client=kafkajs idempotence=true retries=2", "client=sarama:1.47 idempotence=true acks=all max-in-flight=1 retries=2"),
+		pick("", "", "elr=false", "kafka=4.2", "kafka=4.0.1 elr=true", "kafka=3.6", "kafka=3.2 zookeeper=true", "kafka=2.4", "without=kip-101", "without=kip-903"),
 		pick("", "", "", "fresh-producer=true", "unclean-election=true", "fsync=true"),
 	}, " ")
 	kinds := pick("drop", "expire", "producer-restart") + " " + pick("crash", "restart", "rebalance") + " " +
-		pick("partition", "partition power-loss", "power-loss", "disk-loss")
+		pick("partition", "partition power-loss", "power-loss", "disk-loss", "torn-roll")
 	request := ask(t, flags, size.records, size.faults, kinds)
 	if random.IntN(3) == 0 {
 		request.Properties = invariants.All()

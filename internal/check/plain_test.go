@@ -41,8 +41,11 @@ func plainAnswers(request Request) map[invariants.Property]answer {
 		m := model.New(request.Settings.Model(request.Bounds.Records), model.Options{Faults: set})
 		visitAll(m, func(s *model.State, depth int) {
 			for p, a := range all {
+				if s.StoodIn() && a.Verdict == result.Holds {
+					a.Verdict, all[p] = result.Unknown, answer{Verdict: result.Unknown}
+				}
 				if _, broken := p.Check(s); broken && !slices.ContainsFunc(a.BreaksWith, set.Includes) {
-					if a.Verdict == result.Holds {
+					if a.Verdict != result.Violated {
 						a.Verdict, a.Steps = result.Violated, depth
 					}
 					a.BreaksWith = append(a.BreaksWith, set)
@@ -96,6 +99,9 @@ func TestReductionsAgreeOnThreeBrokers(t *testing.T) {
 		{"min-isr=2 fresh-producer=true", 2, "drop:1 crash:1"},
 		{"min-isr=2 kafka=3.9", 1, "partition:1 power-loss:1"},
 		{"min-isr=2", 1, "partition:1 disk-loss:1"},
+		{"min-isr=2 kafka=4.2", 1, "partition:1 disk-loss:1"},
+		{"min-isr=2", 1, "rebalance:2 crash:1"},
+		{"min-isr=2", 1, "restart:1 torn-roll:1"},
 		{"min-isr=2 idempotence=false", 2, "partition:1"},
 		{"min-isr=2 kafka=3.6", 2, "partition:1"},
 		{"min-isr=2", 1, "crash:2 power-loss:1"},

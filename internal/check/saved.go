@@ -57,8 +57,16 @@ var corrections = []correction{
 		nil,
 	},
 	{
+		1, "a leader hears that a broker is unfenced only after the earlier changes of its partition",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.OneMetadataLog = false },
+		nil,
+	},
+	{
 		1, "this client does not retry and recover as Java's does", likeJava,
-		func(_ model.Config, b result.Bounds) bool { return b.MaxFaults > 0 },
+		func(c model.Config, b result.Bounds) bool {
+			onlyInExpiry := c.Producer.Untried == model.Expiry && c.Producer.OnSequenceError == model.BumpEpoch
+			return b.MaxFaults > 0 && (!onlyInExpiry || b.Faults[model.Expire] > 0)
+		},
 	},
 }
 
@@ -102,7 +110,7 @@ func Validate(r result.Result) (warnings []string, err error) {
 		}
 		warning := fmt.Sprintf("the corrected model forbids the trace of %s, which an earlier mc saved: %v", p, forbidden)
 		if i := slices.IndexFunc(since, func(c correction) bool { return trace.Verify(c.without(q.config, r), p) == nil }); i >= 0 {
-			warning += ", since " + since[i].rule
+			warning += ", as " + since[i].rule
 		}
 		warnings = append(warnings, warning+again)
 	}

@@ -30,6 +30,8 @@ type marker struct {
 	spec      string
 	// caseName and property are empty unless given.
 	caseName, property string
+	// label is "settings" for a line above a trace that says what it was found with.
+	label string
 }
 
 var (
@@ -92,12 +94,12 @@ func checkFormat(words []word) error {
 func (m *marker) set(w word) error {
 	target, name := &m.spec, "spec"
 	if w.key != "" {
-		options := []string{"case", "property", "format"}
+		options := []string{"case", "property", "label", "format"}
 		i, err := names.Index("option", w.key, options)
 		if err != nil {
 			return err
 		}
-		target, name = []*string{&m.caseName, &m.property, new(string)}[i], options[i]
+		target, name = []*string{&m.caseName, &m.property, &m.label, new(string)}[i], options[i]
 	}
 	switch {
 	case *target != "":
@@ -113,6 +115,8 @@ func (m marker) validate() error {
 	switch {
 	case m.rendering == endMarker && m != (marker{rendering: endMarker}):
 		return errors.New("mc:end takes nothing else")
+	case m.label != "" && (m.label != "settings" || m.rendering == asMatrix):
+		return errors.New("the only label is label=settings, and it is for traces")
 	case m.rendering != endMarker && m.spec == "":
 		return fmt.Errorf("mc:%s needs the path of a spec", m.rendering)
 	}

@@ -12,6 +12,13 @@ func (b *block) render() string {
 	if b.rendering == asMatrix {
 		return report.MatrixMarkdown(result.Document{Results: b.results()})
 	}
+	if b.label != "" {
+		return report.LabelMarkdown(b.checks[0].Result.Resolved) + "\n\n" + b.trace()
+	}
+	return b.trace()
+}
+
+func (b *block) trace() string {
 	property := b.violations(b.checks[0])[0]
 	trace := b.checks[0].Result.Properties[property].Trace
 	switch b.rendering {

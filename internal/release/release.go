@@ -36,6 +36,7 @@ var (
 	never  = Line(lastPatch, 0)
 )
 
+// changes are in order of release.
 var changes = []change{
 	{always, always, func(b *Behaviour) { b.ReelectionKeepsPositions = true }},
 	{V(0, 11, 0), V(0, 11, 0), func(b *Behaviour) { b.EpochTruncation = true }},
@@ -44,7 +45,7 @@ var changes = []change{
 	{V(2, 5, 0), V(2, 5, 0), func(b *Behaviour) { b.AnyFirstSequence = true }},
 	{V(2, 7, 0), V(2, 7, 0), func(b *Behaviour) { b.AlterPartition, b.MaximalISR = true, true }},
 	{V(3, 3, 0), V(3, 3, 0), func(b *Behaviour) { b.KRaft, b.RefuseFenced = true, true }},
-	{V(3, 3, 0), never, func(b *Behaviour) { b.ShutdownStopsFetching = true }},
+	{V(3, 3, 0), never, func(b *Behaviour) { b.ShutdownStopsFetching, b.OneMetadataLog = true, true }},
 	{V(3, 5, 0), never, func(b *Behaviour) { b.BrokerEpochCheck = true }},
 	{V(3, 6, 0), never, func(b *Behaviour) { b.FenceKeepsEpoch = true }},
 	{V(3, 6, 0), always, func(b *Behaviour) { b.ShrinkKeepsEpoch = true }},
@@ -55,6 +56,9 @@ var changes = []change{
 	{V(4, 1, 0), never, func(b *Behaviour) { b.ELRByDefault, b.LastKnownLeaderUnfenced = true, true }},
 	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR = true }},
 }
+
+// LastChange is the oldest line that behaves as the Newest does.
+func LastChange() Version { return changes[len(changes)-1].kraft.Line() }
 
 // Of returns the behaviour of a release with a KRaft or a ZooKeeper controller.
 func Of(v Version, zooKeeper bool) Behaviour {

@@ -54,10 +54,18 @@ func TestEachChangeStartsAtItsRelease(t *testing.T) {
 		{"KAFKA-12670", kraft, "3.8", "3.9.0", func(b Behaviour) bool { return b.HonoursUncleanElection }},
 		{"KIP-966", kraft, "3.9", "4.0.0", func(b Behaviour) bool { return b.HasELR }},
 		{"KAFKA-19522", kraft, "4.0.1", "4.1.0", func(b Behaviour) bool { return b.LastKnownLeaderUnfenced && b.ELRByDefault }},
+		{"KIP-858", kraft, "3.6", "3.7.0", func(b Behaviour) bool { return b.DirectoryAssignment }},
+		{"the ELR after a new disk", kraft, "4.2", "4.3.0", func(b Behaviour) bool { return b.AssignmentKeepsELR }},
 	} {
 		if tc.has(Of(mustParse(t, tc.before), tc.zooKeeper)) || !tc.has(Of(mustParse(t, tc.from), tc.zooKeeper)) {
 			t.Errorf("%s should be absent from %s and present in %s", tc.name, tc.before, tc.from)
 		}
+	}
+}
+
+func TestLastChangeBehavesAsTheNewest(t *testing.T) {
+	if v := LastChange(); Of(v, false) != Of(Newest, false) || v != Line(4, 3) {
+		t.Errorf("the last change is in %s", v)
 	}
 }
 

@@ -61,6 +61,7 @@ func TestConformance(t *testing.T) {
 		{"rebalance", question{"acks=1 rf=3", "rebalance:1", 1, lostAck}},
 		{"controlled-shutdown", question{"acks=1 rf=3", "restart:1", 1, lostAck}},
 		{"clean-restart-duplicate", question{"acks=all rf=1", "restart:1", 2, duplicate}},
+		{"new-disk", question{standardSetup + " kafka=4.2", "partition:1 disk-loss:1", 1, lostAck}},
 		{"disk-loss", question{"acks=all rf=1 fsync=true", "disk-loss:1", 1, lostAck}},
 		{"lost-read", question{"acks=all rf=1", "power-loss:1", 1, invariants.NoLostRead}},
 		{"failed-but-written", question{standardSetup + " retries=0", "drop:1", 1, invariants.FailedMeansAbsent}},

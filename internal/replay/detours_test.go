@@ -3,19 +3,17 @@
 package replay
 
 import (
-	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"kafkamc/internal/replay/kafkatest"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/settingstest"
 	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
 )
-
-var seed = flag.Uint64("seed", 1, "the seed of the random runs in TestDetour")
 
 // Shortest traces never truncate, deduplicate or get refused. So take random runs of the model
 // that do, and that also end with a property broken.
@@ -58,7 +56,7 @@ func TestDetour(t *testing.T) {
 func shortRun(t *testing.T, s settings.Settings, faults model.FaultSet, wanted func(model.Step) bool) Counterexample {
 	t.Helper()
 	const candidates, attempts = 5, 1_000_000
-	config, random := s.Model(2), rand.New(rand.NewPCG(*seed, 0))
+	config, random := s.Model(2), rand.New(rand.NewPCG(*kafkatest.Seed, 0))
 	var runs []run
 	for i := 0; i < attempts && len(runs) < candidates; i++ {
 		if r, broken := randomRun(config, faults, random); broken && slices.ContainsFunc(r.steps, wanted) {

@@ -11,8 +11,8 @@ import (
 	"kafkamc/traces"
 )
 
-// obstacle says why a counterexample cannot be forced on real Kafka, or is empty.
-func obstacle(c Counterexample) string {
+// Obstacle says why a counterexample cannot be forced on real Kafka, or is empty.
+func Obstacle(c Counterexample) string {
 	switch s := c.Settings; {
 	case s.Without != 0:
 		return fmt.Sprintf("the trace is for Kafka without %s, and no broker can be made to drop a guard", s.Without)

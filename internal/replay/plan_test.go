@@ -87,7 +87,7 @@ func TestEveryActionCanBeForcedOrIsRefused(t *testing.T) {
 		if fault, ok := a.Fault(); ok {
 			c.Trace.Faults[fault] = 1
 		}
-		if forced, refused := actions[a] != nil, obstacle(c) != ""; forced == refused {
+		if forced, refused := actions[a] != nil, Obstacle(c) != ""; forced == refused {
 			t.Errorf("%s: forced is %t and refused is %t", a, forced, refused)
 		}
 	}

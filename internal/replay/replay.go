@@ -95,7 +95,7 @@ func Control(ctx context.Context, c Counterexample, other settings.Settings, opt
 }
 
 func replay(ctx context.Context, c Counterexample, options Options, mode mode) (Outcome, error) {
-	if reason := obstacle(c); reason != "" {
+	if reason := Obstacle(c); reason != "" {
 		return Outcome{Verdict: NotReplayable, Reason: reason}, nil
 	}
 	if options.Notify == nil {

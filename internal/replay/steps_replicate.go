@@ -2,11 +2,14 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
 	"kafkamc/model"
+	"kafkamc/traces"
 )
 
 // nextFetch brings a follower to the leader's epoch, and waits for a fetch that it sends there.
@@ -26,41 +29,57 @@ func (d *driver) awaitFetch(ctx context.Context, follower, leader cluster.Node) 
 		plain(func() bool { return d.replication[leader].Waiting(follower) }))
 }
 
-// fetch is one round trip, whose answer has batches, a high watermark or a place to truncate at.
-func (d *driver) fetch(ctx context.Context, s step) error {
-	follower, leader := s.broker(), s.peer()
+// exchange lets a follower's fetch through, as use says. A follower that has led without writing
+// anything is first told to truncate that epoch. It cuts no record, so the model has no step for it.
+func (d *driver) exchange(ctx context.Context, s step, follower, leader cluster.Node, use func(*links.Replication) error) error {
 	link, err := d.nextFetch(ctx, s, follower, leader)
 	if err != nil {
 		return err
 	}
-	if s.Action == model.Fetch && s.Args.Count == 0 {
-		// With nothing to return, a leader keeps the fetch a while and then reads its log again.
-		if err := link.Report(follower); err != nil {
-			return mismatch(err)
+	before, err := d.log(follower).Values()
+	for err == nil {
+		answer := use(link)
+		if answer != nil && !errors.Is(answer, links.ErrDiverges) {
+			return mismatch(answer)
+		}
+		if err := d.awaitFetch(ctx, follower, leader); err != nil || answer == nil {
+			return err
+		}
+		var now []string
+		if now, err = d.log(follower).Values(); len(now) < len(before) {
+			break // comparing states shows whether the model has truncated too
 		}
 	}
-	if err := link.Fetch(follower, s.Args.Count); err != nil {
-		return mismatch(err)
-	}
-	return d.awaitFetch(ctx, follower, leader)
+	return err
+}
+
+// fetch is one round trip, whose answer has batches, a high watermark or a place to truncate at.
+func (d *driver) fetch(ctx context.Context, s step) error {
+	follower := s.broker()
+	return d.exchange(ctx, s, follower, s.peer(), func(link *links.Replication) error {
+		if s.Action == model.Fetch && s.Args.Count == 0 {
+			// With nothing to return, a leader keeps the fetch a while and then reads its log again.
+			if err := link.Report(follower); err != nil {
+				return err
+			}
+		}
+		// The trace counts a hole as a batch.
+		log := s.after(follower).Log
+		holes := strings.Count(strings.Join(log[max(len(log)-s.Args.Count, 0):], ""), traces.Hole)
+		return link.Fetch(follower, s.Args.Count-holes)
+	})
 }
 
 func (d *driver) report(ctx context.Context, s step) error {
-	link, err := d.nextFetch(ctx, s, s.broker(), s.peer())
-	if err != nil {
-		return err
-	}
-	return mismatch(link.Report(s.broker()))
+	return d.exchange(ctx, s, s.broker(), s.peer(), func(link *links.Replication) error { return link.Report(s.broker()) })
 }
 
 func (d *driver) proposeExpand(ctx context.Context, s step) error {
 	leader, follower := s.broker(), s.peer()
-	link, err := d.nextFetch(ctx, s, follower, leader)
-	if err != nil {
-		return err
-	}
 	// Repeating the fetch gets past a leader that is still busy with a proposal that was turned back.
-	return d.awaitProposal(ctx, s, func() error { return mismatch(link.Report(follower)) })
+	return d.awaitProposal(ctx, s, func() error {
+		return d.exchange(ctx, s, follower, leader, func(link *links.Replication) error { return link.Report(follower) })
+	})
 }
 
 // proposeShrink only has to wait: held followers are silent, and their lag grows.

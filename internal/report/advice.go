@@ -21,6 +21,9 @@ func Advice(r advise.Report, palette markup.Palette) string {
 			p.paragraph("The same advice applies to " + shortList(g.Others, maxLabels) + ".")
 		}
 		p.paragraph(currentSentence(g.Current), outlookSentence(g.Advice, max(r.MaxRF, g.Settings.RF)))
+		if w := g.Withheld; w != nil && len(g.Options) == 0 {
+			p.alert(fmt.Sprintf("With %s they would hold in the model. That is not advised, since %s.", markup.Join(w.Changes, ", "), w.Bug))
+		}
 		for i, option := range g.Options {
 			p.add(markup.Hang(palette.Good(fmt.Sprintf("Option %d: ", i+1)), markup.Join(option.Changes, ", ")) +
 				markup.Hang("Price: ", priceSentence(option, g.Current.Availability)))
@@ -36,18 +39,22 @@ func Advice(r advise.Report, palette markup.Palette) string {
 
 func currentSentence(j advise.Judgement) string {
 	switch {
+	case j.Verdict == result.Unknown && j.StoodIn:
+		return "The search met a failure in which this client's behaviour is not known."
 	case j.Verdict == result.Unknown:
 		return "The search was cut short."
 	case j.Verdict == result.Violated:
 		return "Now " + markup.Join(j.Broken, "; ") + "."
 	case !j.Availability.Writable:
 		return "Now no write is ever acknowledged."
+	case j.Bug != "":
+		return "The properties hold in the model, but " + j.Bug + "."
 	}
 	return "The properties hold within the bounds."
 }
 
 func outlookSentence(a advise.Advice, maxRF int) string {
-	cutShort := "the search was cut short for " + markup.Count(a.Undecided, "candidate")
+	cutShort := "the search gave no answer for " + markup.Count(a.Undecided, "candidate")
 	limit := fmt.Sprintf("With a replication factor of at most %d, ", maxRF)
 	switch {
 	case a.Current.Verdict == result.Unknown:
@@ -97,6 +104,7 @@ var otherPrices = map[settings.Key]string{
 	settings.MaxInFlight:     "one request at a time lowers throughput",
 	settings.RF:              "there are more copies to store, and a topic that exists needs a reassignment",
 	settings.UncleanElection: "a partition stays offline until an eligible replica returns",
+	settings.Kafka:           "every node needs an upgrade and a restart",
 	settings.Fsync:           "each batch waits for the disk",
 }
 

@@ -120,6 +120,17 @@ func settingsLine(s settings.Settings, keys []settings.Key) string {
 	return strings.Join(pairs, " ")
 }
 
+// LabelMarkdown names the release and the main settings, with any other that was given.
+func LabelMarkdown(r settings.Resolved) string {
+	always := []settings.Key{settings.Acks, settings.Idempotence, settings.RF, settings.MinISR}
+	keys := slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
+		origin := r.Origins[key.JSON()]
+		given := origin != "" && origin != settings.Assumed && !strings.HasPrefix(origin, "default of")
+		return key == settings.Kafka || !given && !slices.Contains(always, key)
+	})
+	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(settingsLine(r.Settings, keys)))
+}
+
 func verdictTable(r result.Result) table {
 	t := table{header: []string{"Property", "Verdict", "Detail"}, selfEvident: true}
 	for _, property := range checked(r) {

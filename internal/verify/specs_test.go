@@ -37,7 +37,7 @@ func runShipped(t *testing.T, options check.Options, names ...string) []*verify.
 
 // TestKnownAnswers runs every shipped spec but the matrix, which is slow and left to "mc verify".
 func TestKnownAnswers(t *testing.T) {
-	for _, folder := range []string{"advice", "limits", "history", "protocol"} {
+	for _, folder := range []string{"advice", "limits", "history", "protocol", "clients"} {
 		t.Run(folder, func(t *testing.T) { runShipped(t, check.Options{}, folder) })
 	}
 }
@@ -49,6 +49,8 @@ func TestSpecsFireEveryActionAndError(t *testing.T) {
 		"limits/acks1-maintenance.yaml",
 		"limits/late-request.yaml",
 		"limits/producer-restart.yaml",
+		"limits/torn-roll.yaml",
+		"protocol/late-new-disk.yaml",
 		"protocol/not-enough-replicas-after-append.yaml",
 		"protocol/unknown-producer-id.yaml",
 	)

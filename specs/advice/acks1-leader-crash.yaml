@@ -1,6 +1,6 @@
 format: 1
 title: acks=1 loses an acknowledged record when the leader crashes
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: 1, idempotence: false}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: 1, idempotence: false}
 bounds:
   faults: {crash: 1}
 expect:

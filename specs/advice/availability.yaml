@@ -1,6 +1,6 @@
 format: 1
 title: How many brokers can be down while writes go on
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 cases:
   - name: the standard setup
     expect:

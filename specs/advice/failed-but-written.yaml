@@ -1,6 +1,6 @@
 format: 1
 title: A delivery timeout does not mean that the record was not written
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds:
   faults: {expire: 1}
 expect:

@@ -1,6 +1,6 @@
 format: 1
 title: Idempotence needs acks=all
-settings: {kafka: 4.2, rf: 3, min-isr: 2}
+settings: {kafka: 4.4, rf: 3, min-isr: 2}
 cases:
   # Asked for, it makes the client refuse to start.
   - settings: {acks: 1, idempotence: true}

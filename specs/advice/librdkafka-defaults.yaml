@@ -1,6 +1,6 @@
 format: 1
 title: librdkafka duplicates by default, since its idempotence is off
-settings: {kafka: 4.2, rf: 3, min-isr: 2, client: librdkafka}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, client: librdkafka}
 bounds:
   faults: {drop: 1}
 cases:

@@ -1,6 +1,6 @@
 format: 1
 title: Without idempotence, a retry writes a record twice
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: false}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: false}
 bounds:
   faults: {drop: 1}
 cases:

@@ -1,6 +1,6 @@
 format: 1
 title: A single replica survives a crash, and with fsync a power loss
-settings: {kafka: 4.2, rf: 1, min-isr: 1, acks: 1, idempotence: false}
+settings: {kafka: 4.4, rf: 1, min-isr: 1, acks: 1, idempotence: false}
 cases:
   - name: without fsync
     expect:

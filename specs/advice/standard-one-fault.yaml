@@ -1,6 +1,6 @@
 format: 1
 title: The standard setup survives any one fault
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds: {max-faults: 1}
 expect:
   no-lost-ack: holds

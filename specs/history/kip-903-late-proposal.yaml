@@ -1,6 +1,6 @@
 format: 1
 title: Without KIP-903, a late proposal admits a broker that came back empty
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds:
   records: 1
   faults: {partition: 1, disk-loss: 1}

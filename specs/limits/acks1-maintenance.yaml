@@ -1,6 +1,6 @@
 format: 1
 title: acks=1 loses records in routine maintenance, with no failure at all
-settings: {kafka: 4.2, rf: 3, min-isr: 2}
+settings: {kafka: 4.4, rf: 3, min-isr: 2}
 bounds:
   max-faults: 1
   faults: [rebalance, restart]

@@ -1,6 +1,6 @@
 format: 1
 title: With fsync, a crash between a write and its sync lets a retry be acknowledged from the page cache
-settings: {kafka: 4.2, rf: 1, min-isr: 1, acks: all, fsync: true}
+settings: {kafka: 4.4, rf: 1, min-isr: 1, acks: all, fsync: true}
 bounds:
   records: 1
   faults: [crash, power-loss]

@@ -1,7 +1,7 @@
 format: 1
 title: A new producer's first batches can be reordered in spite of idempotence
 # A leader that does not know the producer accepts any sequence number (KAFKA-15591).
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true, fresh-producer: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true, fresh-producer: true}
 bounds:
   faults: {drop: 1, crash: 1}
 cases:

@@ -1,6 +1,6 @@
 format: 1
 title: In spite of ELR, the last known leader is elected with a damaged log
-settings: {kafka: 4.2, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds:
   records: 1
   faults: {crash: 2, power-loss: 1}

@@ -17,7 +17,7 @@ cases:
     expect:
       no-lost-ack: holds
 
-  - name: Kafka 4.2 with ELR
-    settings: {kafka: 4.2, elr: true}
+  - name: Kafka 4.4 with ELR
+    settings: {kafka: 4.4, elr: true}
     expect:
       no-lost-ack: holds

@@ -111,7 +111,7 @@ var waits = [model.Actions]int{model.Register: 10, model.Fence: 8, model.Stop: 1
 func (e *explorer) search(start position, limit int, wanted func(Situation) bool, visit func(Situation, *path) bool) {
 	type entry struct {
 		position
-		path *path
+		path  *path
 		looks looks
 	}
 	// due lists what to look at, by the time that it takes to get there.

@@ -9,7 +9,7 @@ import (
 
 const (
 	// runLength ends a run, so that a divergence leaves little unchecked and has a short story.
-	runLength = 80
+	runLength = 150
 	// nearby is how many positions a run looks at for its next situation. Beyond them, a new
 	// cluster is about as quick.
 	nearby = 8000

@@ -18,9 +18,9 @@ func serveLog(request kmsg.Request) kmsg.Response {
 	if fetch, ok := request.(*kmsg.FetchRequest); ok {
 		log := segmenttest.Log("A", "B", "C")
 		skipped := segment.Prefix(log, int(fetch.Topics[0].Partitions[0].FetchOffset))
-		response.(*kmsg.FetchResponse).Topics = []kmsg.FetchResponseTopic{{
-			Partitions: []kmsg.FetchResponseTopicPartition{{RecordBatches: log[len(skipped):]}},
-		}}
+		partition := kmsg.NewFetchResponseTopicPartition()
+		partition.RecordBatches = log[len(skipped):]
+		response.(*kmsg.FetchResponse).Topics = []kmsg.FetchResponseTopic{{Partitions: []kmsg.FetchResponseTopicPartition{partition}}}
 	}
 	return response
 }

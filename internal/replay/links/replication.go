@@ -76,12 +76,18 @@ func (r *Replication) Skip(follower cluster.Node) {
 	}
 }
 
+// ErrDiverges is a fetch that the leader has not counted. The follower has been told where to truncate.
+var ErrDiverges = errors.New("the leader answers that the logs diverge")
+
 // Report lets a held fetch reach the leader, and keeps the answer from the follower.
 func (r *Replication) Report(follower cluster.Node) error {
 	r.mu.Lock()
 	call := r.waiting[follower]
 	r.mu.Unlock()
-	_, err := forwardFetch(call)
+	response, err := forwardFetch(call)
+	if errors.Is(err, ErrDiverges) {
+		r.take(follower).Answer(response)
+	}
 	return err
 }
 
@@ -89,16 +95,14 @@ func (r *Replication) Report(follower cluster.Node) error {
 func (r *Replication) Fetch(follower cluster.Node, batches int) error {
 	call := r.take(follower)
 	response, err := forwardFetch(call)
-	if err != nil {
-		if call != nil {
-			call.Cut()
-		}
-		return err
+	if response != nil {
+		partition := fetched(response)
+		partition.RecordBatches = segment.Prefix(partition.RecordBatches, batches)
+		call.Answer(response)
+	} else if call != nil {
+		call.Cut()
 	}
-	partition := fetched(response)
-	partition.RecordBatches = segment.Prefix(partition.RecordBatches, batches)
-	call.Answer(response)
-	return nil
+	return err
 }
 
 func (r *Replication) take(follower cluster.Node) *proxy.Call {
@@ -122,6 +126,8 @@ func forwardFetch(call *proxy.Call) (kmsg.Response, error) {
 		return nil, errors.New("the leader's answer leaves out the partition")
 	case partition.ErrorCode != 0:
 		return nil, fmt.Errorf("the leader answers the fetch with %s", errorName(partition.ErrorCode))
+	case partition.DivergingEpoch.Epoch >= 0 && partition.DivergingEpoch.EndOffset >= 0:
+		return response, ErrDiverges
 	}
 	return response, nil
 }

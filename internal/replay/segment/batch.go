@@ -74,7 +74,10 @@ func (b Batch) Decode() (values [][]byte, end int64, err error) {
 }
 
 // Values lists the values of all records in data, as text.
-func Values(data []byte) ([]string, error) { return AppendValues([]string{}, data) }
+func Values(data []byte) ([]string, error) {
+	texts, err := AppendValues([]string{}, data)
+	return slices.DeleteFunc(texts, func(text string) bool { return text == traces.Hole }), err
+}
 
 // Pad fills the offsets up to end with holes.
 func Pad(texts []string, end int) []string {

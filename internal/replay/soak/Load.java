@@ -17,7 +17,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  */
 public class Load {
     /** A tick is spread over this many turns, so that some request is usually on its way. */
-    static final int TURNS = 5;
+    static final int TURNS = 3;
 
     public static void main(String[] args) throws Exception {
         Path list = Path.of(args[0]);

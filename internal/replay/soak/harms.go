@@ -68,7 +68,7 @@ func (s *soak) agreedLog(p *partition, until tick) (records []tick, agreed bool,
 		records = append(records, ticks...)
 	}
 	// A retry can come long after later records, so only the last record tells that all are in.
-	return records, len(records) > 0 && records[len(records)-1] > until+1, nil
+	return records, len(records) > 0 && records[len(records)-1] > until, nil
 }
 
 func ticksIn(batch segment.Batch) ([]tick, error) {

@@ -23,7 +23,7 @@ var source []byte
 // tick numbers the records of a partition from 1, in the order sent.
 type tick int
 
-const tickMillis = "500"
+const tickMillis = "1000"
 
 // load is Kafka's Java producers, writing to every partition.
 type load struct {

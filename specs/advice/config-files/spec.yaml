@@ -1,7 +1,7 @@
 format: 1
 title: The standard setup, read from its config files
 files: [producer.properties, server.properties]
-settings: {kafka: 4.2}
+settings: {kafka: 4.4}
 bounds: {max-faults: 1}
 expect:
   no-lost-ack: holds

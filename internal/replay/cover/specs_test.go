@@ -1,0 +1,79 @@
+//go:build kafka
+
+package cover
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"kafkamc/internal/check"
+	"kafkamc/internal/release"
+	"kafkamc/internal/replay"
+	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/internal/spec"
+	"kafkamc/internal/verify"
+	"kafkamc/invariants"
+)
+
+const specs = "../../../specs"
+
+// TestSpecTraces replays every trace of the shipped specs, each on the release that its spec names.
+func TestSpecTraces(t *testing.T) {
+	var mu sync.Mutex
+	outcomes, seen, installed := map[string]int{}, map[string]bool{}, map[release.Version]bool{}
+	t.Cleanup(func() {
+		for outcome, n := range outcomes {
+			t.Logf("%3d %s", n, outcome)
+		}
+	})
+	for _, c := range searchSpecs(t) {
+		for _, property := range invariants.All() {
+			trace, s := c.Result.Properties[property].Trace, c.Result.Settings
+			if trace == nil {
+				continue
+			}
+			story, counterexample := story(trace, len(trace.Steps)), replay.Counterexample{Settings: s, Property: property, Trace: *trace}
+			if key := fmt.Sprint(s, property, story); seen[key] {
+				continue
+			} else if seen[key] = true; !installed[s.Kafka] && replay.Obstacle(counterexample) == "" {
+				installed[s.Kafka] = true
+				kafkatest.Install(t, s.Kafka)
+			}
+			t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(c.Spec), ".yaml"), " ", c.Name(), " ", property), func(t *testing.T) {
+				t.Parallel()
+				outcome, err := replay.Run(t.Context(), counterexample, replay.Options{Dir: t.ArtifactDir()})
+				summary := fmt.Sprint(outcome.Verdict, " on Kafka ", outcome.Kafka)
+				if outcome.Verdict == replay.NotReplayable {
+					summary = fmt.Sprint(outcome.Verdict, ": ", outcome.Reason)
+				} else if err != nil || outcome.Verdict != replay.Reproduced {
+					t.Errorf("%s:\n%s%s", c.Place(), story, ending(outcome, err))
+				}
+				mu.Lock()
+				defer mu.Unlock()
+				outcomes[summary]++
+			})
+		}
+	}
+}
+
+func searchSpecs(t *testing.T) []*verify.Check {
+	t.Helper()
+	all, err := spec.LoadAll([]string{specs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checks, err := verify.Plan(all...)
+	for _, c := range checks {
+		c.Traced = true
+	}
+	if err == nil {
+		err = verify.Run(t.Context(), checks, check.Options{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verify.Searched(checks)
+}

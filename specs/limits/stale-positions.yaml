@@ -1,0 +1,12 @@
+format: 1
+title: A leader that is moved away and back before it hears of either commits on old fetches
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
+bounds:
+  records: 1
+  faults: {rebalance: 3, crash: 1}
+expect:
+  no-lost-ack:
+    verdict: violated
+    breaks-with:
+      - 3 rebalances
+      - 2 rebalances + 1 crash
