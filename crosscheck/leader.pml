@@ -76,8 +76,8 @@ inline applyMetadata(b) {
 	:: else ->
 		broker[b].leads = true;
 		broker[b].epochStart = broker[b].logEnd;
-		adoptIsr(b, isr);
-		forgetFollowers(b)
+		/* If it led already, it keeps its followers' positions: Replica.resetReplicaState. */
+		adoptIsr(b, isr)
 	fi;
 	broker[b].epochView = leaderEpoch;
 	advanceWatermark(b)

@@ -98,7 +98,7 @@ type Protocol struct {
 	// AnyChangeOutdatesProposal: a change of the ELR or of a directory raises the partition epoch too.
 	AnyChangeOutdatesProposal bool
 	// OneMetadataLog: a leader hears that a broker is unfenced only after the earlier changes of its
-	// partition, as in KRaft.
+	// partition, and can get several of those as one, as in KRaft.
 	OneMetadataLog bool
 	// ReelectionKeepsPositions: a leader that goes straight on to lead a later epoch still counts on
 	// its followers' last fetches (Replica.resetReplicaState). Every release does.

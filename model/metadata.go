@@ -40,12 +40,16 @@ func (m *Model) outdateProposal(s *State) {
 // may skip to any of them. Until then it acts on what it knew, even if it has been fenced.
 func (m *Model) deliverMetadata(s *State) {
 	for b := range s.Brokers().All {
-		r := s.Replica(b)
+		r, deposed := s.Replica(b), false
 		for i, u := range r.inbox[:r.nInbox] {
 			if u.isr == 0 && !r.Leads() {
 				continue
 			}
 			t := m.fork(s)
+			if deposed && !m.config.Protocol.OneMetadataLog {
+				clear(t.Replica(b).reported[:]) // ZooKeeper's controller tells it of each change in turn
+			}
+			deposed = deposed || u.isr == 0
 			action := m.apply(t, b, u)
 			t.Replica(b).dropUpdates(uint8(i) + 1)
 			m.take(Step{Action: action, Broker: b, ISR: u.isr, Count: uint8(i) + 1})

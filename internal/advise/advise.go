@@ -99,6 +99,10 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 		if slices.ContainsFunc(advice.Options, func(o Option) bool { return sameKeys(o.Changes, next.changes) }) {
 			continue
 		}
+		// Nobody upgrades Kafka to get past a min.insync.replicas that is too high.
+		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Verdict != result.Violated {
+			continue
+		}
 		bug := a.avoidableBug(next.Settings, current.Settings)
 		if bug != "" && advice.Withheld != nil {
 			continue

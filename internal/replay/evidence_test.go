@@ -57,17 +57,18 @@ func TestADivergenceShowsBothStates(t *testing.T) {
 		Verdict: Diverged, Kafka: release.V(4, 2, 2), Divergence: &Divergence{3, modelled, observed},
 		Reason: strings.Join(differences(modelled, observed), ", "),
 	}
-	const want = `                      model                Kafka
-  leader              b1                   b1
-  leader epoch        0                    0
-  ISR                 1,2                  1,2
-  ELR                 none                 none
-  last known leader   none                 none
-  fenced              none                 none
-! b1                  [A], committed [A]   [A], committed []
-  b2                  [earlier], down      [earlier], down
-! acknowledged        [A]                  []
-  failed              []                   []
+	const want = `                        model                Kafka
+  leader                b1                   b1
+  leader epoch          0                    0
+  ISR                   1,2                  1,2
+  ELR                   none                 none
+  last known leader     none                 none
+  fenced                none                 none
+  new disk unreported   none                 none
+! b1                    [A], committed [A]   [A], committed []
+  b2                    [earlier], down      [earlier], down
+! acknowledged          [A]                  []
+  failed                []                   []
 diverged at step 3 on Kafka 4.2.2: b1, acknowledged
 `
 	if diff := cmp.Diff(want, outcome.String()); diff != "" {

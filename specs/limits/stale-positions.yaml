@@ -4,9 +4,17 @@ settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds:
   records: 1
   faults: {rebalance: 3, crash: 1}
-expect:
-  no-lost-ack:
-    verdict: violated
-    breaks-with:
-      - 3 rebalances
-      - 2 rebalances + 1 crash
+cases:
+  - name: KRaft
+    expect:
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 3 rebalances
+          - 2 rebalances + 1 crash
+
+  # Its controller tells a broker of each change in turn, unless the controller itself fails over.
+  - name: ZooKeeper
+    settings: {kafka: 3.9, zookeeper: true}
+    expect:
+      no-lost-ack: holds
