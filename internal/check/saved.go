@@ -48,7 +48,7 @@ var corrections = []correction{
 		1, "a leader that is elected again before it hears of another keeps its followers' positions",
 		func(c *model.Config, _ settings.Settings) { c.Protocol.ReelectionKeepsPositions = false },
 		func(c model.Config, b result.Bounds) bool {
-			return c.RF > 1 && c.Protocol.OneMetadataLog && b.Faults[model.Rebalance] > 1 && b.MaxFaults > 1
+			return c.RF > 1 && c.Protocol.OneMetadataLog && b.Faults[model.Rebalance] > 0 && b.MaxFaults > 1
 		},
 	},
 	{
