@@ -77,6 +77,7 @@ func (p *position) looks() (l looks) {
 			c.Leader == b, c.LastKnownLeader == b, c.ISR.Has(b), c.ELR.Has(b), c.Fenced.Has(b), c.Stopping.Has(b),
 			c.Unassigned.Has(b), r.Up(), r.Leads() && r.LeaderEpoch() == c.LeaderEpoch, p.proposals[b] != 0,
 			r.Leads(), inView, inProposal, caughtUp, inProposal && p.restarted.Has(b),
+			p.conditions[b] == Wiped && r.LogEnd() > 0, // or it may be back in the ISR with nothing to fetch
 		} {
 			if v <<= 1; fact {
 				v++
