@@ -35,7 +35,7 @@ func buildVerifier(t *testing.T) verifier {
 	for _, command := range [][]string{
 		{"spin", "-a", "kafka.pml"},
 		// Whole states are stored, so no hash collision can hide one.
-		{"gcc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOCOMP", "-DMEMLIM=1500", "-o", "pan", "pan.c"},
+		{"gcc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOCOMP", "-DMEMLIM=4000", "-o", "pan", "pan.c"},
 	} {
 		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 		cmd.Dir = dir
