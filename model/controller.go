@@ -80,7 +80,7 @@ func (m *Model) register(s *State, b BrokerID) {
 	}
 	m.start(t, b)
 	step := Step{Action: Register, Broker: b, Unassigned: t.controller.Unassigned.Has(b)}
-	if step.Unassigned && m.assignmentIsSilent(t, b) {
+	if step.Unassigned && m.assignmentIsSilent(t, unclean) {
 		t.controller.Unassigned &^= b.set()
 		m.remove(t, b, unclean, Step{Action: Register, Broker: b})
 		t.controller.Unassigned |= b.set()

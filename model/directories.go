@@ -35,10 +35,10 @@ func (m *Model) assignDirectory(s *State, b BrokerID) {
 	}
 }
 
-// assignmentIsSilent reports that the assignment of b, which is registering, would change nothing
-// else. A trace then reads better without a step for it.
-func (m *Model) assignmentIsSilent(s *State, b BrokerID) bool {
+// assignmentIsSilent reports that the assignment of a broker that is registering would change nothing
+// else, once unclean has left the ELR. A trace then reads better without a step for it.
+func (m *Model) assignmentIsSilent(s *State, unclean BrokerSet) bool {
 	c := &s.controller
 	candidates, _ := m.waitingCandidates(c)
-	return (m.config.Protocol.AssignmentKeepsELR || c.ELR&^b.set() == 0) && candidates == 0 && !s.awaitsAnswer()
+	return (m.config.Protocol.AssignmentKeepsELR || c.ELR&^unclean == 0) && candidates == 0 && !s.awaitsAnswer()
 }

@@ -129,7 +129,7 @@ func (m *Model) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch
 		c.LeaderEpoch++
 	}
 	if old.Leader != leader && old.Leader != 0 {
-		s.notify(old.Leader, update{epoch: c.LeaderEpoch})
+		s.notify(old.Leader, update{epoch: c.LeaderEpoch, rebalanced: leader != 0 && isr.Has(old.Leader)})
 	}
 	if leader != 0 {
 		s.notify(leader, update{epoch: c.LeaderEpoch, isr: isr})

@@ -59,7 +59,7 @@ func (m *Model) shutDown(s *State, b BrokerID) {
 	t.budget[Restart]--
 	t.controller.Stopping |= b.set()
 	if m.config.Protocol.ShutdownStopsFetching {
-		t.Replica(b).unfollowed = s.controller.LeaderEpoch + 1
+		t.Replica(b).unfollowed = s.firstUnfollowed(b)
 		t.overflowed = s.controller.LeaderEpoch == maxEpoch
 	}
 	m.remove(t, b, 0, Step{Action: Shutdown, Broker: b})

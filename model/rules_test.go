@@ -24,6 +24,19 @@ func TestRules(t *testing.T) {
 			"kafka=3.4 zookeeper=true", "send b1; append b1; fetch b2 b1; restart b1; lead b2; send b2; append b2; follow b1; fetch b1 b2",
 		},
 		"a stopping follower goes on until it hears": {"", "send b1; append b1; restart b2; fetch b2 b1"},
+		"a fenced leader that stops before it hears follows nobody": {
+			"", "partition b1; fence b1; unfence b1; lead b2; send b2; append b2; restart b1; follow b1; no fetch b1 b2",
+		},
+		"one that heard before does": {
+			"", "partition b1; fence b1; unfence b1; lead b2; send b2; append b2; follow b1; restart b1; fetch b1 b2",
+		},
+		"and so does one that was only moved": {
+			"", "partition b3; fence b3; rebalance b2; lead b2; send b2; append b2; restart b1; follow b1; fetch b1 b2",
+		},
+		"a report after a clean stop drops its own broker from the ELR": {
+			"kafka=4.2 rf=2", "disk-loss b2; fence b2; late register b2; unfence b2; fetch b2 b1; learn-isr b1; propose-expand b1 b2; " +
+				"accept-isr b1; restart b2; stop b2; register b2; assign-directory b2",
+		},
 		"a new disk empties the ELR on 4.2": {
 			"kafka=4.2", leaderless + "late register b1; assign-directory b1; unfence b1; lead b1",
 		},

@@ -96,7 +96,7 @@ func (s *State) refine(keys *[MaxRF + 1]uint64) bool {
 			view := and(and(fields{}, r.reported[b], offsetBits), r.timeouts[b], smallBits).
 				flag(r.isr.Has(b)).flag(r.proposed.Has(b)).flag(r.source == b)
 			for _, u := range r.inbox[:r.nInbox] {
-				view = view.flag(u.isr.Has(b)).flag(u.thenUnfenced.Has(b))
+				view = view.flag(u.isr.Has(b) || u.rebalanced).flag(u.thenUnfenced.Has(b))
 			}
 			seen[b] += mix(keys[a], view.v)
 			seen[a] += mix(keys[b], ^view.v)
