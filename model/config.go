@@ -95,6 +95,8 @@ type Protocol struct {
 	// AssignmentKeepsELR: that report leaves the ELR alone. Before, the controller handled it as if
 	// ELR were off, and emptied it.
 	AssignmentKeepsELR bool
+	// RegisterRevisitsISR: when the last member of an ISR registers, the controller looks for a leader.
+	RegisterRevisitsISR bool
 	// AnyChangeOutdatesProposal: a change of the ELR or of a directory raises the partition epoch too.
 	AnyChangeOutdatesProposal bool
 	// OneMetadataLog: a leader hears that a broker is unfenced only after the earlier changes of its

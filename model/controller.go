@@ -56,14 +56,19 @@ func (m *Model) fence(s *State, b BrokerID) {
 	}
 	t.controller.Fenced |= b.set()
 	t.controller.Stopping &^= b.set()
-	m.remove(t, b, 0, Step{Action: Fence, Broker: b})
+	leaving := b
+	if s.controller.Stopping.Has(b) {
+		// It has left already. Kafka fences it at any time since, and an election then is an Elect here.
+		leaving = 0
+	}
+	m.remove(t, leaving, 0, Step{Action: Fence, Broker: b})
 }
 
-// remove takes b out of the ISR, and unclean out of the ELR too. The controller looks only at the
-// partitions that list them there.
-func (m *Model) remove(s *State, b BrokerID, unclean BrokerSet, step Step) {
-	if c := &s.controller; c.ISR.Has(b) || c.ELR&unclean != 0 {
-		m.reconsider(s, b, unclean, step)
+// remove takes leaving, if any, out of the ISR, and unclean out of the ELR. The controller looks only
+// at the partitions that list them there.
+func (m *Model) remove(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
+	if c := &s.controller; c.ISR.Has(leaving) || c.ELR&unclean != 0 {
+		m.reconsider(s, leaving, unclean, step)
 		return
 	}
 	m.fork(s)
@@ -78,14 +83,18 @@ func (m *Model) register(s *State, b BrokerID) {
 	if !t.Replica(b).stoppedCleanly {
 		unclean = b.set()
 	}
+	var leaving BrokerID
+	if m.config.Protocol.RegisterRevisitsISR {
+		leaving = b
+	}
 	m.start(t, b)
 	step := Step{Action: Register, Broker: b, Unassigned: t.controller.Unassigned.Has(b)}
 	if step.Unassigned && m.assignmentIsSilent(t, unclean) {
 		t.controller.Unassigned &^= b.set()
-		m.remove(t, b, unclean, Step{Action: Register, Broker: b})
+		m.remove(t, leaving, unclean, Step{Action: Register, Broker: b})
 		t.controller.Unassigned |= b.set()
 	}
-	m.remove(t, b, unclean, step)
+	m.remove(t, leaving, unclean, step)
 }
 
 func (m *Model) start(s *State, b BrokerID) {

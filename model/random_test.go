@@ -85,7 +85,7 @@ func randomProtocol(random *rand.Rand) Protocol {
 		&p.AnyFirstSequence,
 		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.OneMetadataLog, &p.BrokerEpochCheck,
 		&p.ShrinkKeepsEpoch, &p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.DirectoryAssignment,
-		&p.AnyChangeOutdatesProposal, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
+		&p.AnyChangeOutdatesProposal, &p.RegisterRevisitsISR, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
 	}
 	for _, feature := range byAge {
 		*feature = true

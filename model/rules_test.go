@@ -15,6 +15,8 @@ func TestRules(t *testing.T) {
 	const (
 		leaderless = "crash b3; fence b3; crash b2; fence b2; disk-loss b1; fence b1; "
 		joining    = "crash b3; fence b3; crash b2; fence b2; register b3; unfence b3; learn-isr b1; learn-isr b1; propose-expand b1 b3; "
+		unreported = "disk-loss b2; fence b2; late register b2; unfence b2; "
+		unclean    = " rf=2 unclean-election=true"
 	)
 	for name, c := range map[string]struct{ settings, steps string }{
 		"a stopping leader does not follow its successor": {
@@ -52,6 +54,13 @@ func TestRules(t *testing.T) {
 		"the next report elects it too": {
 			"rf=2", "disk-loss b2; fence b2; disk-loss b1; fence b1; late register b1; late register b2; unfence b1; " +
 				"assign-directory b1; no lead b1; assign-directory b2; lead b1",
+		},
+		"a registration elects nobody on 3.9": {
+			"kafka=3.9" + unclean, unreported + "crash b1; fence b1; assign-directory b2; register b1; elect",
+		},
+		"it does on 4.0": {"kafka=4.0" + unclean, unreported + "crash b1; fence b1; assign-directory b2; register b1; no elect; lead b2"},
+		"nor does the fencing of a stopping broker": {
+			"kafka=3.9" + unclean, unreported + "restart b1; crash b1; assign-directory b2; fence b1; elect",
 		},
 		"a proposal is accepted":             {"", joining + "accept-isr b1"},
 		"a change of the ELR makes it stale": {"", joining + "register b2; no accept-isr b1; learn-isr b1; propose-expand b1 b3; accept-isr b1"},

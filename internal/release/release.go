@@ -52,7 +52,7 @@ var changes = []change{
 	{V(3, 7, 0), V(3, 7, 0), func(b *Behaviour) { b.MinISRGatesWatermark, b.CapsMinISR = true, true }},
 	{V(3, 7, 0), never, func(b *Behaviour) { b.DirectoryAssignment, b.AnyChangeOutdatesProposal = true, true }},
 	{V(3, 9, 0), always, func(b *Behaviour) { b.HonoursUncleanElection = true }},
-	{V(4, 0, 0), never, func(b *Behaviour) { b.HasELR = true }},
+	{V(4, 0, 0), never, func(b *Behaviour) { b.HasELR, b.RegisterRevisitsISR = true, true }},
 	{V(4, 1, 0), never, func(b *Behaviour) { b.ELRByDefault, b.LastKnownLeaderUnfenced = true, true }},
 	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR = true }},
 }

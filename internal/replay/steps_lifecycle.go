@@ -61,7 +61,16 @@ func (d *driver) register(ctx context.Context, s step) error {
 	return d.reveal(ctx, history.Latest(), broker)
 }
 
+// assignDirectory waits for the session of a stopping broker in the ISR to end. Nothing can hold it,
+// and after the report its end would elect the reporter, at a time of Kafka's choosing.
 func (d *driver) assignDirectory(ctx context.Context, s step) error {
+	for _, id := range s.State.Controller.ISR {
+		if broker := cluster.Node(id); d.stopping[broker] {
+			if err := d.awaitFenced(ctx, broker, true); err != nil {
+				return err
+			}
+		}
+	}
 	return d.awaitAssigned(ctx, s.broker())
 }
 
