@@ -105,6 +105,29 @@ func TestCanonicalFormIgnoresBrokerNames(t *testing.T) {
 	})
 }
 
+// Brokers can be alike one by one, and yet not be free to swap one pair at a time.
+func TestCanonicalFormOfBrokersThatAreAlike(t *testing.T) {
+	for name, links := range map[string][][2]BrokerID{
+		"two pairs": {{2, 3}, {3, 2}, {2, 4}, {3, 5}},
+		"a ring":    {{2, 3}, {3, 4}, {4, 5}, {5, 2}},
+	} {
+		s := initial(randomScenario(rand.New(rand.NewPCG(1, 0)), size{5, 2, 4}).model(NoReduction))
+		for _, link := range links {
+			s.Replica(link[0]).timeouts[link[1]] = 1
+		}
+		forms := map[State]bool{}
+		forRenamings(renaming{0, 1, 2, 3, 4, 5}, s.rf, func(to renaming) {
+			got := s
+			got.rename(&to)
+			got.sortBrokers()
+			forms[got] = true
+		})
+		if len(forms) != 1 {
+			t.Errorf("%s: %d forms, want 1", name, len(forms))
+		}
+	}
+}
+
 func forRenamings(to renaming, n BrokerID, visit func(renaming)) {
 	if n == 0 {
 		visit(to)

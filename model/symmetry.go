@@ -1,17 +1,14 @@
 package model
 
 // sortBrokers renames the brokers into a standard order. No step or property depends on a
-// broker's name, since every election tries every candidate. Any renaming is therefore sound;
-// the signatures only decide how many states merge.
+// broker's name, since every election tries every candidate. Any renaming is therefore sound, but
+// a trace can be followed on real states only if all renamings of a state end in the same order.
 func (s *State) sortBrokers() {
 	var keys [MaxRF + 1]uint64
 	s.signatures(&keys)
 	order, tied := sortedBy(&keys, s.rf)
 	// Two rounds tell apart brokers that differ only in how others see them.
-	for round := 0; tied && round < 2; round++ {
-		if !s.refine(&keys) {
-			break
-		}
+	for round := 0; tied && (round < 2 || s.singleOut(&keys, &order)) && s.refine(&keys); round++ {
 		order, tied = sortedBy(&keys, s.rf)
 	}
 	var to renaming
@@ -23,6 +20,22 @@ func (s *State) sortBrokers() {
 	if moved {
 		s.rename(&to)
 	}
+}
+
+// singleOut breaks the first tie between brokers that hold something about others, if there is one.
+// Either may go first, but those that they tell apart must then follow suit.
+func (s *State) singleOut(keys *[MaxRF + 1]uint64, order *[MaxRF + 1]BrokerID) bool {
+	for at := BrokerID(1); at < s.rf; at++ {
+		if b := order[at]; keys[b] == keys[order[at+1]] && s.Replica(b).knowsOthers() {
+			keys[b] ^= 1
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Replica) knowsOthers() bool {
+	return r.Leads() || r.nInbox != 0 || r.source != 0 || r.timeouts != [MaxRF + 1]uint8{}
 }
 
 func sortedBy(keys *[MaxRF + 1]uint64, rf BrokerID) (order [MaxRF + 1]BrokerID, tied bool) {
@@ -88,7 +101,7 @@ func (s *State) refine(keys *[MaxRF + 1]uint64) bool {
 	related := false
 	for a := BrokerID(1); a <= s.rf; a++ {
 		r := s.Replica(a)
-		if !r.Leads() && r.nInbox == 0 && r.source == 0 && r.timeouts == [MaxRF + 1]uint8{} {
+		if !r.knowsOthers() {
 			continue
 		}
 		related = true
