@@ -52,27 +52,31 @@ func TestDetour(t *testing.T) {
 	}
 }
 
-// shortRun is the shortest of a few random runs that have a wanted step and break a property.
+// shortRun is the shortest of a few random runs that have a wanted step, break a property and can be forced.
 func shortRun(t *testing.T, s settings.Settings, faults model.FaultSet, wanted func(model.Step) bool) Counterexample {
 	t.Helper()
 	const candidates, attempts = 5, 1_000_000
 	config, random := s.Model(2), rand.New(rand.NewPCG(*kafkatest.Seed, 0))
-	var runs []run
+	var runs []Counterexample
 	for i := 0; i < attempts && len(runs) < candidates; i++ {
-		if r, broken := randomRun(config, faults, random); broken && slices.ContainsFunc(r.steps, wanted) {
-			runs = append(runs, r)
+		r, broken := randomRun(config, faults, random)
+		if !broken || !slices.ContainsFunc(r.steps, wanted) {
+			continue
+		}
+		trace, err := traces.Build(config, r.property, r.steps)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if c := (Counterexample{Settings: s, Property: r.property, Trace: *trace}); Obstacle(c) == "" {
+			runs = append(runs, c)
 		}
 	}
 	if len(runs) == 0 {
 		t.Fatal("no run has the step wanted")
 	}
-	shortest := slices.MinFunc(runs, func(a, b run) int { return len(a.steps) - len(b.steps) })
-	trace, err := traces.Build(config, shortest.property, shortest.steps)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Logf("%s: broken by %s", shortest.property, trace.Faults)
-	return Counterexample{Settings: s, Property: shortest.property, Trace: *trace}
+	shortest := slices.MinFunc(runs, func(a, b Counterexample) int { return len(a.Trace.Steps) - len(b.Trace.Steps) })
+	t.Logf("%s: broken by %s", shortest.Property, shortest.Trace.Faults)
+	return shortest
 }
 
 type run struct {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,10 +27,44 @@ func Obstacle(c Counterexample) string {
 		return "the trace lets one batch expire, and delivery.timeout.ms cannot be made to pass at a chosen step"
 	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.Kill && s.Args.Count > 0 }):
 		return "the trace kills a broker between a write and its sync, and no signal can be timed that well"
+	case !s.Idempotence && splitsRetries(c.Trace.Steps):
+		return "the trace sends two waiting retries to different brokers, and the client cannot be stopped between them"
 	case c.Property == invariants.LogMatching:
 		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
 	}
 	return ""
+}
+
+// splitsRetries reports whether a record waits for its retry while another is sent, and then goes to
+// another broker. Replay shows the client one leader at a time, and it sends that one all it can.
+func splitsRetries(steps []traces.Step) bool {
+	// A record has the broker that it was sent to, or once it waits, the first one shown since.
+	sent, waiting := map[string]int{}, map[string]int{}
+	for _, s := range steps {
+		record, broker := s.Args.Record, s.Args.Broker
+		switch s.Action {
+		case model.Send:
+			if shown := waiting[record]; shown != 0 && shown != broker {
+				return true
+			}
+			delete(waiting, record)
+			sent[record] = broker
+			for other, shown := range waiting {
+				waiting[other] = cmp.Or(shown, broker)
+			}
+		case model.Reply, model.Disconnect, model.DropConnection:
+			for r, to := range sent {
+				if to == broker && (s.Action != model.Reply || r == record) {
+					delete(sent, r)
+					waiting[r] = 0
+				}
+			}
+		case model.RestartProducer:
+			clear(sent)
+			clear(waiting)
+		}
+	}
+	return false
 }
 
 // plan is a trace with what the driver must know ahead of time.

@@ -46,10 +46,32 @@ func TestPlanOrdersReplicasForItsElections(t *testing.T) {
 	}
 }
 
-func TestPlanAwaitsAnswersThatOutliveACrash(t *testing.T) {
-	at := func(action model.Action, broker int, record string) traces.Step {
-		return traces.Step{Action: action, Args: traces.Args{Broker: broker, Record: record}}
+func at(action model.Action, broker int, record string) traces.Step {
+	return traces.Step{Action: action, Args: traces.Args{Broker: broker, Record: record}}
+}
+
+func TestRetriesThatWaitTogetherGoToOneBroker(t *testing.T) {
+	s := settingstest.Resolve(t, "idempotence=false").Settings
+	send := func(broker int, record string) traces.Step { return at(model.Send, broker, record) }
+	refuseA, refuseB := at(model.Reply, 1, "A"), at(model.Reply, 1, "B")
+	for name, c := range map[string]struct {
+		steps  []traces.Step
+		forced bool
+	}{
+		"refused, and split":     {[]traces.Step{refuseA, refuseB, send(1, "B"), send(2, "A")}, false},
+		"dropped, and split":     {[]traces.Step{at(model.DropConnection, 1, ""), send(1, "B"), send(2, "A")}, false},
+		"both to the new leader": {[]traces.Step{refuseA, refuseB, send(2, "B"), send(2, "A")}, true},
+		"one after the other":    {[]traces.Step{refuseA, send(1, "A"), refuseB, send(2, "B")}, true},
+		"by another producer":    {[]traces.Step{refuseA, refuseB, at(model.RestartProducer, 0, ""), send(1, "A"), send(2, "B")}, true},
+	} {
+		trace := threeBrokers(append([]traces.Step{send(1, "A"), send(1, "B")}, c.steps...)...)
+		if reason := Obstacle(Counterexample{Settings: s, Trace: trace}); (reason == "") != c.forced {
+			t.Errorf("%s: the obstacle is %q, want forced = %v", name, reason, c.forced)
+		}
 	}
+}
+
+func TestPlanAwaitsAnswersThatOutliveACrash(t *testing.T) {
 	p := newPlan(threeBrokers(
 		at(model.Kill, 1, ""), at(model.Reply, 2, "C"), at(model.Reply, 1, "A"), at(model.Send, 1, "B"), at(model.Reply, 1, "B"),
 	))
