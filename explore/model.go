@@ -15,8 +15,8 @@ type Set uint32
 // Model is a transition system over states of type S, a value without pointers.
 //
 // Each worker has a Model of its own, so it may keep scratch space and counters. What its methods
-// compute must depend on the state alone, and be the same for every search until [Engine.Reset].
-// Only Initial may differ from one search to the next.
+// compute must depend on the state alone. Until [Engine.Reset], the models of all searches must agree
+// on what can break after each packed state.
 type Model[S any] interface {
 	// Initial writes the first state into s, which is zero.
 	Initial(s *S)
@@ -37,6 +37,14 @@ type Model[S any] interface {
 type Canonicalizer[S any] interface {
 	// Canonical replaces s with the state that stands for it. It runs before every Pack.
 	Canonical(s *S)
+}
+
+// Pruner is a [Model] that can tell early that a state leads to nothing of interest. Unlike the
+// canonical form, that may depend on what a search still looks for.
+type Pruner[S any] interface {
+	// Harmless reports that neither s nor any later state breaks a property of open. The search
+	// then leaves s out. An exhaustive one does not ask.
+	Harmless(s *S, open Set) bool
 }
 
 // packer turns states into the words that identify them.

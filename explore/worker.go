@@ -13,8 +13,10 @@ type worker[S any] struct {
 	packer[S]
 	search  *search[S]
 	batch   *batch
-	reports bool     // it runs on the caller's goroutine
-	emit    func(*S) // bound once, since a method value is an allocation
+	pruner  Pruner[S] // nil if every state is wanted
+	pruned  int       // successors left out since the last flush
+	reports bool      // it runs on the caller's goroutine
+	emit    func(*S)  // bound once, since a method value is an allocation
 	reader  Reader
 	state   S
 	edges   edgeLog
@@ -27,8 +29,11 @@ func newWorker[S any](s *search[S], id int) *worker[S] {
 	}
 	w := &worker[S]{packer: newPacker(s.newModel()), search: s, batch: s.engine.batches[id], reports: id == 0}
 	w.emit = w.add
-	if s.graph != nil {
-		w.emit = w.addAndLog
+	if !s.exhaustive {
+		w.pruner, _ = w.model.(Pruner[S])
+	}
+	if w.pruner != nil || s.graph != nil {
+		w.emit = w.consider
 	}
 	w.batch.reset()
 	return w
@@ -94,15 +99,22 @@ func (w *worker[S]) add(state *S) {
 	}
 }
 
-func (w *worker[S]) addAndLog(state *S) {
-	w.add(state)
-	w.logEdge(fingerprintOf(w.writer.Words()).node())
+// consider is add for a search that prunes or logs its edges.
+func (w *worker[S]) consider(state *S) {
+	if w.pruner != nil && w.pruner.Harmless(state, w.search.stillOpen()) {
+		w.pruned++
+		return
+	}
+	if w.add(state); w.search.graph != nil {
+		w.logEdge(fingerprintOf(w.writer.Words()).node())
+	}
 }
 
 // flush looks up the queued successors and moves the new ones to the frontier.
 func (w *worker[S]) flush() {
 	b := w.batch
-	w.search.transitions.Add(int64(b.size))
+	w.search.transitions.Add(int64(b.size + w.pruned))
+	w.pruned = 0
 	candidates := b.take()
 	if len(candidates) == 0 || !w.search.insert(candidates) {
 		return

@@ -1,6 +1,11 @@
 package invariants
 
-import "kafkamc/model"
+import (
+	"context"
+
+	"kafkamc/explore"
+	"kafkamc/model"
+)
 
 // Availability is how many brokers can be down while a write is still acknowledged.
 type Availability struct {
@@ -18,14 +23,18 @@ const noLeader = "LEADER_NOT_AVAILABLE"
 // acknowledges a write.
 func Available(config model.Config) Availability {
 	config.Records = 1
+	engine := explore.NewEngine(explore.Options{Workers: 1})
+	defer engine.Close()
 	var a Availability
 	for down := 0; down <= config.RF; down++ {
 		var faults model.FaultSet
 		faults[model.Crash] = uint8(down)
 		m := model.New(config, model.Options{Faults: faults})
-		written, refusal := tryWrite(m, afterCrashes(m, config.RF, down))
-		if !written {
-			a.Error = refusal
+		o := &outage{Model: m, start: afterCrashes(m, config.RF, down), refusal: noLeader}
+		// These few states meet neither a deadline nor a limit on memory.
+		found, _, _ := explore.Search(context.Background(), engine, func() explore.Model[model.State] { return o }, written)
+		if found != written {
+			a.Error = o.refusal
 			break
 		}
 		a.Writable, a.BrokersDown = true, down
@@ -51,26 +60,34 @@ func afterCrashes(m *model.Model, rf, down int) model.State {
 	return s
 }
 
-// tryWrite visits the few states in which no broker comes back.
-func tryWrite(m *model.Model, start model.State) (written bool, refusal string) {
-	refusal = noLeader
-	seen := map[model.State]bool{start: true}
-	for stack := []model.State{start}; len(stack) > 0; {
-		s := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if s.Acked()&^s.Unconfirmed() != 0 {
-			return true, ""
+// outage is the model from start on, with no broker coming back.
+type outage struct {
+	*model.Model
+	start model.State
+	// refusal is the last error met.
+	refusal string
+}
+
+// written is searched for as if it were a violation.
+const written explore.Set = 1
+
+func (o *outage) Initial(s *model.State) { *s = o.start }
+
+func (o *outage) Next(s *model.State, emit func(*model.State)) {
+	o.Model.Next(s, func(t *model.State) {
+		step := o.Step()
+		if step.Error != model.NoError {
+			o.refusal = step.Error.String()
 		}
-		m.Next(&s, func(t *model.State) {
-			step := m.Step()
-			if step.Error != model.NoError {
-				refusal = step.Error.String()
-			}
-			if step.Action != model.Register && !seen[*t] {
-				seen[*t] = true
-				stack = append(stack, *t)
-			}
-		})
+		if step.Action != model.Register {
+			emit(t)
+		}
+	})
+}
+
+func (o *outage) Broken(s *model.State) explore.Set {
+	if s.Acked()&^s.Unconfirmed() != 0 {
+		return written
 	}
-	return false, refusal
+	return 0
 }

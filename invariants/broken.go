@@ -14,24 +14,12 @@ type Violation struct {
 	Offset      model.Offset
 }
 
-// Check reports how s breaks p, if it does.
-func (p Property) Check(s *model.State) (Violation, bool) {
-	switch p {
-	case NoLostAck:
-		return lost(s, s.Acked())
-	case NoLostRead:
-		return lost(s, s.Exposed())
-	case LogMatching:
-		return mismatch(s)
-	default:
-		return p.inCommittedLogs(s)
-	}
-}
+func lostAck(s *model.State) (Violation, bool)  { return lost(s, s.Acked()) }
+func lostRead(s *model.State) (Violation, bool) { return lost(s, s.Exposed()) }
 
-// NeedsWatermarks reports whether p reads more of the high watermarks than a reduced model
-// keeps unless told to: see model.Options.
-func (p Property) NeedsWatermarks() bool {
-	return p == NoLostRead || p == LogMatching || p == FailedMeansAbsent
+func stopped(s *model.State) (Violation, bool) {
+	record, stopped := s.Stopped()
+	return Violation{Record: record}, stopped
 }
 
 // lost finds a promised record that the current leader lacks, or that no replica has.
@@ -59,43 +47,72 @@ func lost(s *model.State, promised model.RecordSet) (Violation, bool) {
 	return witness, witness.Broker != 0
 }
 
-// inCommittedLogs looks below the high watermark of every broker that believes it leads: a
-// consumer can read from a deposed leader too.
-func (p Property) inCommittedLogs(s *model.State) (Violation, bool) {
-	for b := range s.Brokers().All {
-		if r := s.Replica(b); r.Leads() {
-			if v, found := p.inLog(s, b, r.HighWatermark()); found {
-				return v, true
-			}
-		}
-	}
-	return Violation{}, false
+// An entry is a committed record in a leader's log.
+type entry struct {
+	log    *model.Replica
+	record model.Record
+	// earlier is the records before it, and newest the last sent of those.
+	earlier model.RecordSet
+	newest  model.Record
 }
 
-func (p Property) inLog(s *model.State, b model.BrokerID, end model.Offset) (Violation, bool) {
-	var seen model.RecordSet
-	var newest model.Record
-	for o := range end {
-		record := s.Replica(b).RecordAt(o)
-		repeated := seen.Has(record)
-		if p == NoDuplicate && repeated ||
-			p == InOrder && !repeated && record != model.EarlierBatch && record < newest ||
-			p == FailedMeansAbsent && s.Failed().Has(record) {
-			return Violation{Broker: b, Record: record, OtherRecord: newest, Offset: o}, true
-		}
-		if p == InOrder {
-			// The first-batch hole: a leader that does not know the producer takes any sequence,
-			// and from then on refuses the batches before it.
-			for overtaken := range (s.Sequenced() &^ seen).All {
-				if overtaken < record {
-					return Violation{Broker: b, Record: overtaken, OtherRecord: record, Offset: o}, true
+// A flaw returns a violation's two records, or EarlierBatch first if the entry is sound.
+type flaw func(*model.State, entry) (record, other model.Record)
+
+// whereCommitted looks below the high watermark of every broker that believes it leads: a
+// consumer can read from a deposed leader too.
+func whereCommitted(find flaw) func(*model.State) (Violation, bool) {
+	return func(s *model.State) (Violation, bool) {
+		for b := range s.Brokers().All {
+			e := entry{log: s.Replica(b)}
+			if !e.log.Leads() {
+				continue
+			}
+			for o := range e.log.HighWatermark() {
+				if e.record = e.log.RecordAt(o); e.record == model.EarlierBatch {
+					continue
 				}
+				if record, other := find(s, e); record != model.EarlierBatch {
+					return Violation{Broker: b, Record: record, OtherRecord: other, Offset: o}, true
+				}
+				e.earlier, e.newest = e.earlier|e.record.Set(), max(e.newest, e.record)
 			}
 		}
-		seen |= record.Set()
-		newest = max(newest, record)
+		return Violation{}, false
 	}
-	return Violation{}, false
+}
+
+func repeated(_ *model.State, e entry) (record, other model.Record) { return e.among(e.earlier) }
+func failed(s *model.State, e entry) (record, other model.Record)   { return e.among(s.Failed()) }
+
+func overtaken(s *model.State, e entry) (record, other model.Record) {
+	if !e.earlier.Has(e.record) && e.record < e.newest {
+		return e.record, e.newest
+	}
+	// The first-batch hole: a leader that does not know the producer takes any sequence, and from
+	// then on refuses the batches before it.
+	return e.aheadOf(s.Sequenced() &^ e.earlier)
+}
+
+func afterGap(s *model.State, e entry) (record, other model.Record) {
+	return e.aheadOf(s.Failed() &^ e.log.RecordsBelow(e.log.LogEnd()))
+}
+
+func (e entry) among(set model.RecordSet) (record, other model.Record) {
+	if set.Has(e.record) {
+		return e.record, e.newest
+	}
+	return model.EarlierBatch, model.EarlierBatch
+}
+
+// aheadOf finds one of missing that was sent before the entry's record.
+func (e entry) aheadOf(missing model.RecordSet) (record, other model.Record) {
+	for r := range missing.All {
+		if r < e.record {
+			return r, e.record
+		}
+	}
+	return model.EarlierBatch, model.EarlierBatch
 }
 
 func mismatch(s *model.State) (Violation, bool) {

@@ -1,7 +1,13 @@
 // Package invariants names what must never happen to a partition, as tests of one model state.
 package invariants
 
-import "kafkamc/internal/names"
+import (
+	"cmp"
+	"slices"
+
+	"kafkamc/internal/names"
+	"kafkamc/model"
+)
 
 // Property is a promise about records that a run can break.
 type Property uint8
@@ -14,28 +20,123 @@ const (
 	NoLostRead
 	LogMatching
 	FailedMeansAbsent
+	ProducerSurvives
+	NoGap
 )
 
-var propertyNames = []string{
-	"no-lost-ack", "no-duplicate", "in-order", "no-lost-read", "log-matching", "failed-means-absent",
+// property is all there is to know of one. Only name and broken are needed.
+type property struct {
+	name   string
+	broken func(*model.State) (Violation, bool)
+	// reads is zero for a property that does not say. It is then searched without any reduction.
+	reads model.Facts
+	// usual: it is checked when none is named.
+	usual bool
+	// promise says what it means that the property holds.
+	promise string
+	// conclusion ends a trace. It is a text/template over the ending that package traces defines.
+	conclusion string
+	// records is how many of Violation.Record and OtherRecord the conclusion is about.
+	records int
+}
+
+var properties = []property{
+	NoLostAck: {
+		name: "no-lost-ack", broken: lostAck, reads: model.Outcomes | model.LeaderLogs, usual: true,
+		promise: "no record reported as sent is lost", records: 1,
+		conclusion: "{{.Record}} {{if .FireAndForget}}counted as sent{{else}}was acknowledged{{end}} in step {{.AckedIn}}, but {{.Lacking}}.",
+	},
+	NoDuplicate: {
+		name: "no-duplicate", broken: whereCommitted(repeated), reads: model.LeaderLogs | model.OutOfTurn, usual: true,
+		promise: "no record is committed twice", records: 1,
+		conclusion: "{{.Record}} is committed twice on {{.Broker}}, so consumers read it twice.",
+	},
+	InOrder: {
+		name: "in-order", broken: whereCommitted(overtaken), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn, usual: true,
+		promise: "records are committed in the order sent", records: 2,
+		conclusion: "{{.Record}} was sent before {{.OtherRecord}}, but {{.Broker}} has committed {{.OtherRecord}} " +
+			"{{if .Stored}}first{{else}}while the producer is still trying {{.Record}}{{end}}.",
+	},
+	NoLostRead: {
+		name: "no-lost-read", broken: lostRead, reads: model.Outcomes | model.LeaderLogs | model.LeaderWatermarks,
+		promise: "no record that a consumer could read is lost", records: 1,
+		conclusion: "Consumers could read {{.Record}} from step {{.ExposedIn}}, but {{.Lacking}}.",
+	},
+	LogMatching: {
+		name: "log-matching", broken: mismatch, reads: model.LeaderLogs | model.LeaderWatermarks | model.FollowerLogs,
+		promise: "replicas agree below their high watermarks", records: 2,
+		conclusion: "At offset {{.ShownOffset}}, below both high watermarks, {{.Broker}} has {{.EntryOn .Broker}} but {{.Other}} has {{.EntryOn .Other}}.",
+	},
+	FailedMeansAbsent: {
+		name: "failed-means-absent", broken: whereCommitted(failed), reads: model.Outcomes | model.LeaderLogs | model.LeaderWatermarks,
+		promise: "no record reported as failed is committed", records: 1,
+		conclusion: "{{.Record}} was reported as failed in step {{.FailedIn}}, but {{.Broker}} has committed it.",
+	},
+	ProducerSurvives: {
+		name: "producer-survives", broken: stopped, reads: model.ProducerStop,
+		promise: "no error stops the producer for good", records: 1,
+		conclusion: "The error for {{.Record}} is fatal: the producer sends nothing more until the application restarts.",
+	},
+	NoGap: {
+		name: "no-gap", broken: whereCommitted(afterGap), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn,
+		promise: "no record is committed without an earlier one that failed", records: 2,
+		conclusion: "{{.Record}} was reported as failed in step {{.FailedIn}}, and {{.Broker}} has committed the later {{.OtherRecord}} without it.",
+	},
 }
 
 // All lists every property.
 func All() []Property {
-	return []Property{NoLostAck, NoDuplicate, InOrder, NoLostRead, LogMatching, FailedMeansAbsent}
+	all := make([]Property, len(properties))
+	for i := range all {
+		all[i] = Property(i)
+	}
+	return all
 }
 
 // Defaults lists the properties checked when none is named.
-func Defaults() []Property { return []Property{NoLostAck, NoDuplicate, InOrder} }
+func Defaults() []Property {
+	return slices.DeleteFunc(All(), func(p Property) bool { return !properties[p].usual })
+}
 
-func (p Property) String() string { return propertyNames[p] }
+// Check reports how s breaks p, if it does.
+func (p Property) Check(s *model.State) (Violation, bool) { return properties[p].broken(s) }
+
+// Reads is what p looks at, for model.Options.
+func (p Property) Reads() model.Facts { return cmp.Or(properties[p].reads, model.Everything) }
+
+// NeedsWatermarks reports whether p reads more of the high watermarks than a reduced model
+// keeps unless told to.
+//
+// Deprecated: Give Reads to model.Options, which covers all that p may need.
+func (p Property) NeedsWatermarks() bool {
+	return p.Reads()&(model.LeaderWatermarks|model.FollowerLogs) != 0
+}
+
+// Promise says what it means that p holds.
+func (p Property) Promise() string { return cmp.Or(properties[p].promise, "no run breaks it") }
+
+// Conclusion is how a trace that breaks p ends: a text/template that package traces fills in.
+func (p Property) Conclusion() string {
+	return cmp.Or(properties[p].conclusion, "The last step breaks "+p.String()+".")
+}
+
+// Records are the ones that the conclusion is about.
+func (p Property) Records(v Violation) []model.Record {
+	return []model.Record{v.Record, v.OtherRecord}[:properties[p].records]
+}
+
+func (p Property) String() string { return properties[p].name }
 
 // MarshalText writes the property's name.
 func (p Property) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // UnmarshalText reads a property's name.
 func (p *Property) UnmarshalText(text []byte) error {
-	i, err := names.Index("property", string(text), propertyNames)
+	var known []string
+	for _, row := range properties {
+		known = append(known, row.name)
+	}
+	i, err := names.Index("property", string(text), known)
 	*p = Property(i)
 	return err
 }

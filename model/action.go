@@ -93,14 +93,9 @@ var actionNames = [Actions]string{
 	Fence: "fence", Register: "register", Unfence: "unfence", Stop: "stop", AssignDirectory: "assign-directory", Elect: "elect",
 }
 
-var faultActions = [FaultKinds]Action{
-	Rebalance: MoveLeader, Restart: Shutdown, Drop: DropConnection, Expire: ExpireBatch, ProducerRestart: RestartProducer,
-	Crash: Kill, Partition: Isolate, PowerLoss: CutPower, DiskLoss: WipeDisk, TornRoll: TearRoll,
-}
-
 // Fault returns the kind of fault that the action injects, if any.
 func (a Action) Fault() (Fault, bool) {
-	kind := slices.Index(faultActions[:], a)
+	kind := slices.IndexFunc(faults[:], func(f fault) bool { return f.action == a })
 	return Fault(kind), kind >= 0
 }
 
@@ -142,6 +137,11 @@ const (
 	// ErrorCodes is the number of codes, NoError included.
 	ErrorCodes
 )
+
+// ofSequence reports whether the error is about an idempotent producer's numbering.
+func (e ErrorCode) ofSequence() bool {
+	return e == OutOfOrderSequenceNumber || e == UnknownProducerID || e == InvalidProducerEpoch
+}
 
 // String is Kafka's name for the error.
 func (e ErrorCode) String() string {

@@ -16,13 +16,13 @@ type Event struct {
 // against them. The Model must have NoReduction.
 func (m *Model) Decide(c Controller, e Event) []Controller {
 	var s State
-	m.blank(&s)
+	m.kafka.blank(&s)
 	s.controller, s.budget = c, FaultSet{Rebalance: 1, Restart: 1}
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		r.up = b != e.Broker || e.Action != Fence && e.Action != Register
 		if b == e.Broker {
-			r.stoppedCleanly, r.newDisk = e.StoppedCleanly, e.NewDisk && m.config.Protocol.DirectoryAssignment
+			r.stoppedCleanly, r.newDisk = e.StoppedCleanly, e.NewDisk && m.kafka.config.Protocol.DirectoryAssignment
 		}
 		if b == c.Leader && e.Action == AcceptISR && mayBeProposed(c, e.ISR) {
 			r.proposed = e.ISR

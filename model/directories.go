@@ -3,10 +3,10 @@ package model
 // This file holds what follows from a new disk. A partition names the directory of each replica,
 // and a broker that finds its replica in another one reports that (KIP-858).
 
-func (m *Model) assignDirectories(s *State) {
+func (k *kafka) assignDirectories(s *State) {
 	for b := range s.controller.Unassigned.All {
 		if s.Replica(b).up {
-			m.assignDirectory(s, b)
+			k.assignDirectory(s, b)
 		}
 	}
 }
@@ -14,31 +14,31 @@ func (m *Model) assignDirectories(s *State) {
 // assignDirectory is ReplicationControlManager.handleAssignReplicasToDirs. Like any change of a
 // partition it may elect a leader, but cleanly, and by the directories from before it: never b. Up
 // to 4.2 it is built as if ELR were off, which empties the ELR and leaves the last known leader as it is.
-func (m *Model) assignDirectory(s *State, b BrokerID) {
-	c, knowsELR := &s.controller, m.config.Protocol.AssignmentKeepsELR
+func (k *kafka) assignDirectory(s *State, b BrokerID) {
+	c, knowsELR := &s.controller, k.config.Protocol.AssignmentKeepsELR
 	take := func(t *State, step Step) {
 		if t.controller.Unassigned &^= b.set(); !knowsELR {
 			t.controller.ELR, t.controller.LastKnownLeader = 0, c.LastKnownLeader
 		}
-		m.outdateProposal(t)
-		m.take(step)
+		k.outdateProposal(t)
+		k.take(step)
 	}
-	candidates, election := m.waitingCandidates(c)
+	candidates, election := k.waitingCandidates(s)
 	if candidates == 0 || election == Unclean || election == LastKnownLeader && !knowsELR {
-		take(m.fork(s), Step{Action: AssignDirectory, Broker: b})
+		take(k.fork(s), Step{Action: AssignDirectory, Broker: b})
 		return
 	}
 	for elected := range candidates.All {
-		t := m.fork(s)
-		m.elect(t, elected, election, c.ISR, c.ELR)
+		t := k.fork(s)
+		k.elect(t, elected, election, c.ISR, c.ELR)
 		take(t, Step{Action: AssignDirectory, Broker: b, Elected: elected, Election: election})
 	}
 }
 
 // assignmentIsSilent reports that the assignment of a broker that is registering would change nothing
 // else, once unclean has left the ELR. A trace then reads better without a step for it.
-func (m *Model) assignmentIsSilent(s *State, unclean BrokerSet) bool {
+func (k *kafka) assignmentIsSilent(s *State, unclean BrokerSet) bool {
 	c := &s.controller
-	candidates, _ := m.waitingCandidates(c)
-	return (m.config.Protocol.AssignmentKeepsELR || c.ELR&^unclean == 0) && candidates == 0 && !s.awaitsAnswer()
+	candidates, _ := k.waitingCandidates(s)
+	return (k.config.Protocol.AssignmentKeepsELR || c.ELR&^unclean == 0) && candidates == 0 && !s.awaitsAnswer()
 }

@@ -18,72 +18,87 @@ func (e Election) String() string {
 	return [...]string{"", "isr", "elr", "last-known-leader", "unclean"}[e]
 }
 
-// reconsider is PartitionChangeBuilder.build: take leaving out of the ISR and unclean out of the
-// ELR, then find a leader. Kafka takes the first candidate in assignment order and never compares
-// logs, so each candidate is a successor.
-func (m *Model) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
+// reconsider takes leaving out of the ISR and unclean out of the ELR, and finds a leader if need be.
+// Kafka takes the first candidate in assignment order and never compares logs, so each candidate is
+// a successor.
+func (k *kafka) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
+	candidates, election := k.successors(s, leaving, unclean)
+	if candidates == 0 {
+		k.rebuild(k.fork(s), leaving, unclean, step)
+		k.take(step)
+	}
+	for step.Elected = range candidates.All {
+		step.Election = election
+		k.rebuild(k.fork(s), leaving, unclean, step)
+		k.take(step)
+	}
+}
+
+// successors are the candidates for leader then. There are none while the leader stays.
+func (k *kafka) successors(s *State, leaving BrokerID, unclean BrokerSet) (BrokerSet, Election) {
+	isr := s.controller.ISR &^ leaving.set()
+	if isr.Has(s.controller.Leader) {
+		return 0, NoElection
+	}
+	return k.candidates(s, isr, k.nextELR(s, isr)&^unclean)
+}
+
+// rebuild is PartitionChangeBuilder.build, with the step's choice among the successors.
+func (k *kafka) rebuild(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
 	c := &s.controller
 	isr := c.ISR &^ leaving.set()
-	elr := m.nextELR(c, isr) &^ unclean
-	if isr.Has(c.Leader) {
-		m.commit(m.fork(s), c.Leader, isr, elr, m.config.Protocol.FenceKeepsEpoch)
-		m.take(step)
-		return
-	}
-	candidates, election := m.candidates(c, isr, elr)
-	if candidates == 0 {
-		if isr == 0 && !m.config.ELR {
-			// The last member stays listed, and is elected on its return whatever its log holds.
-			isr = c.ISR
-		}
-		m.commit(m.fork(s), 0, isr, elr, true)
-		m.take(step)
-		return
-	}
-	for b := range candidates.All {
-		m.elect(m.fork(s), b, election, isr, elr)
-		step.Elected, step.Election = b, election
-		m.take(step)
+	switch elr := k.nextELR(s, isr) &^ unclean; {
+	case isr.Has(c.Leader):
+		k.commit(s, c.Leader, isr, elr, k.config.Protocol.FenceKeepsEpoch)
+	case step.Elected != 0:
+		k.elect(s, step.Elected, step.Election, isr, elr)
+	case isr == 0 && !k.config.ELR:
+		// The last member stays listed, and is elected on its return whatever its log holds.
+		k.commit(s, 0, c.ISR, elr, true)
+	default:
+		k.commit(s, 0, isr, elr, true)
 	}
 }
 
 // elect is PartitionChangeBuilder.tryElection.
-func (m *Model) elect(s *State, b BrokerID, election Election, isr, elr BrokerSet) {
+func (k *kafka) elect(s *State, b BrokerID, election Election, isr, elr BrokerSet) {
 	switch election {
 	case FromISR:
-		m.commit(s, b, isr, elr, true)
+		k.commit(s, b, isr, elr, true)
 	case FromELR:
-		m.commit(s, b, b.set(), elr&^b.set(), true)
-	default:
-		m.commit(s, b, b.set(), 0, true)
+		k.commit(s, b, b.set(), elr&^b.set(), true)
+	case LastKnownLeader, Unclean:
+		k.commit(s, b, b.set(), 0, true)
+	case NoElection:
 	}
 }
 
 // electIfLeaderless is ReplicationControlManager.maybeBalancePartitionLeaders and
 // maybeElectUncleanLeaders.
-func (m *Model) electIfLeaderless(s *State) {
-	if candidates, _ := m.waitingCandidates(&s.controller); candidates != 0 {
-		m.reconsider(s, 0, 0, Step{Action: Elect})
+func (k *kafka) electIfLeaderless(s *State) {
+	if candidates, _ := k.waitingCandidates(s); candidates != 0 {
+		k.reconsider(s, 0, 0, Step{Action: Elect})
 	}
 }
 
 // waitingCandidates could lead a partition that has no leader. Only an AssignDirectory leaves any.
-func (m *Model) waitingCandidates(c *Controller) (BrokerSet, Election) {
+func (k *kafka) waitingCandidates(s *State) (BrokerSet, Election) {
+	c := &s.controller
 	if c.Leader != 0 {
 		return 0, NoElection
 	}
-	return m.candidates(c, c.ISR, c.ELR)
+	return k.candidates(s, c.ISR, c.ELR)
 }
 
 // unelectable is the brokers that ReplicationControlManager.LeaderAcceptor refuses.
 func (c *Controller) unelectable() BrokerSet { return c.Fenced | c.Stopping | c.Unassigned }
 
 // candidates is PartitionChangeBuilder.electAnyLeader.
-func (m *Model) candidates(c *Controller, isr, elr BrokerSet) (BrokerSet, Election) {
-	all := BrokerSet(2<<m.config.RF - 2)
+func (k *kafka) candidates(s *State, isr, elr BrokerSet) (BrokerSet, Election) {
+	c, all := &s.controller, s.Brokers()
 	active := all &^ c.unelectable()
 	last := c.LastKnownLeader.set() & all
-	if m.config.Protocol.LastKnownLeaderUnfenced {
+	if k.config.Protocol.LastKnownLeaderUnfenced {
 		last &= active
 	}
 	switch {
@@ -93,7 +108,7 @@ func (m *Model) candidates(c *Controller, isr, elr BrokerSet) (BrokerSet, Electi
 		return elr & active, FromELR
 	case isr|elr == 0 && last != 0:
 		return last, LastKnownLeader
-	case m.config.UncleanElection:
+	case k.config.UncleanElection:
 		return active, Unclean
 	default:
 		return 0, NoElection
@@ -102,22 +117,22 @@ func (m *Model) candidates(c *Controller, isr, elr BrokerSet) (BrokerSet, Electi
 
 // nextELR is PartitionChangeBuilder.maybePopulateTargetElr: who left the ISR while it is under
 // min.isr. They have every committed record, since the high watermark stood still.
-func (m *Model) nextELR(c *Controller, isr BrokerSet) BrokerSet {
-	if !m.config.ELR || isr.Len() >= m.config.MinISR {
+func (k *kafka) nextELR(s *State, isr BrokerSet) BrokerSet {
+	if !k.config.ELR || !s.underMinISR(isr) {
 		return 0
 	}
-	return (c.ELR | c.ISR) &^ isr
+	return (s.controller.ELR | s.controller.ISR) &^ isr
 }
 
 // commit is PartitionRegistration.merge. Older releases also raise the leader epoch when the ISR
 // shrinks, which is what keepsEpoch being false means.
-func (m *Model) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch bool) {
+func (k *kafka) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch bool) {
 	c := &s.controller
 	old := *c
 	c.Leader, c.ISR, c.ELR = leader, isr, elr
 	if leader == old.Leader && (isr == old.ISR || leader == 0) {
 		if elr != old.ELR {
-			m.outdateProposal(s)
+			k.outdateProposal(s)
 		}
 		return
 	}
@@ -136,7 +151,7 @@ func (m *Model) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch
 		s.announce(leader)
 	}
 	// PartitionChangeBuilder.maybeUpdateLastKnownLeader
-	if leader == 0 && m.config.ELR {
+	if leader == 0 && k.config.ELR {
 		c.LastKnownLeader = cmp.Or(old.LastKnownLeader, old.Leader)
 	} else if leader != old.Leader {
 		c.LastKnownLeader = 0

@@ -1,221 +1,163 @@
 package model
 
+// Fault is a kind of fault. Kinds are ordered mildest first, with the rarest last.
+type Fault uint8
+
+// The fault kinds.
+const (
+	Rebalance Fault = iota
+	Restart
+	Drop
+	Expire
+	ProducerRestart
+	Crash
+	Partition
+	PowerLoss
+	DiskLoss
+	TornRoll
+	// FaultKinds is the number of kinds.
+	FaultKinds
+)
+
+// fault is all there is to know of a kind.
+type fault struct {
+	name, plural string
+	action       Action
+	target       target
+	// usual: it is tried when no kind is named.
+	usual bool
+	// effects is zero for a fault that does not say. It is then searched without any reduction.
+	effects effects
+	// ways appends each way in which the fault can strike s now. like has the action and the broker.
+	ways func(k *kafka, s *State, like Step, steps []Step) []Step
+	// strike changes s in one of those ways, and returns the step with what came of it. It spends no
+	// budget, so several strikes can make up one event.
+	strike func(k *kafka, s *State, step Step) Step
+	// narration is a text/template over the scene that package traces defines.
+	narration string
+}
+
+// target is what a fault strikes.
+type target uint8
+
+const (
+	// aBroker is one that is up. A fault on one that is down does no more than just before it stopped.
+	aBroker target = iota
+	aConnection
+	theProducer
+)
+
+// effects is a set of things that a fault does.
+type effects uint16
+
+const (
+	// endsRequests: the producer stops waiting for requests that a broker may still read.
+	endsRequests effects = 1 << iota
+	// endsBatches: the producer stops trying to deliver a batch, whatever the brokers say.
+	endsBatches
+	// agesBatches: what the producer does then depends on whether it has retried the batch.
+	agesBatches
+	// resends: the producer sends records again that it had given up.
+	resends
+	movesLeader
+	stopsBroker
+	// allowsTimeouts: it does nothing else.
+	allowsTimeouts
+	losesUnsynced
+	losesDisk
+	// tearsLog: it leaves a hole.
+	tearsLog
+
+	undeclared = ^effects(0)
+)
+
+var faults [FaultKinds]fault
+
+// A variable's initializer could not name steps that read the table themselves.
+func init() {
+	faults = [FaultKinds]fault{
+		Rebalance: {
+			name: "rebalance", plural: "rebalances", action: MoveLeader,
+			effects: movesLeader, ways: (*kafka).rebalances, strike: (*kafka).rebalance,
+			narration: "controller rebalances leaders",
+		},
+		Restart: {
+			name: "restart", plural: "restarts", action: Shutdown,
+			effects: movesLeader | stopsBroker, ways: (*kafka).shutdowns, strike: (*kafka).shutDown,
+			narration: "controller lets {{.Broker}} shut down",
+		},
+		Drop: {
+			name: "drop", plural: "drops", action: DropConnection, target: aConnection, usual: true,
+			effects: endsRequests, ways: (*kafka).drops, strike: (*kafka).dropConnection,
+			narration: "producer's connection to {{.Broker}} drops{{if .FireAndForget}}{{with .Gone}}, and {{.}} with it{{end}}" +
+				"{{else}} with no answer for {{.Unanswered}}{{with .Failed}}, and reports {{.}} as failed{{end}}{{end}}",
+		},
+		Expire: {
+			name: "expire", plural: "expires", action: ExpireBatch, target: theProducer,
+			effects: endsBatches | agesBatches, ways: (*kafka).expiries, strike: (*kafka).expire,
+			narration: "delivery.timeout.ms passes, and producer reports {{.Record}} as failed",
+		},
+		ProducerRestart: {
+			name: "producer-restart", plural: "producer-restarts", action: RestartProducer, target: theProducer,
+			effects: endsRequests | endsBatches | resends, ways: (*kafka).producerRestarts, strike: (*kafka).restartProducer,
+			narration: "the application restarts{{if .Idempotent}}, with a new producer id{{end}}",
+		},
+		Crash: {
+			name: "crash", plural: "crashes", action: Kill, usual: true,
+			effects: stopsBroker, ways: (*kafka).kills, strike: (*kafka).kill,
+			narration: "{{.Broker}} {{if .Peer}}fetches {{.Written}} from {{.Peer}}, and crashes before the sync" +
+				"{{else if .Written}}appends {{.Written}}, and crashes before the sync{{else}}crashes{{end}}",
+		},
+		Partition: {
+			name: "partition", plural: "partitions", action: Isolate, usual: true,
+			effects: allowsTimeouts, ways: oneWay, strike: (*kafka).isolate,
+			narration: "{{.Broker}}'s network links turn unreliable",
+		},
+		PowerLoss: {
+			name: "power-loss", plural: "power-losses", action: CutPower, usual: true,
+			effects: stopsBroker | losesUnsynced, ways: (*kafka).powerCuts, strike: (*kafka).crash,
+			narration: "{{.Broker}} loses power{{with .Lost}}, and with it the unsynced {{.}}{{end}}",
+		},
+		DiskLoss: {
+			name: "disk-loss", plural: "disk-losses", action: WipeDisk, usual: true,
+			effects: stopsBroker | losesDisk, ways: oneWay, strike: (*kafka).wipeDisk,
+			narration: "{{.Broker}} crashes and loses its disk",
+		},
+		TornRoll: {
+			name: "torn-roll", plural: "torn-rolls", action: TearRoll,
+			effects: stopsBroker | losesUnsynced | tearsLog, ways: (*kafka).tornRolls, strike: (*kafka).tearRoll,
+			narration: "{{.Broker}} loses power just after a segment roll, which leaves a hole in place of {{.Hole}}" +
+				"{{with .Lost}}, and loses {{.}}{{end}}",
+		},
+	}
+}
+
+func oneWay(_ *kafka, _ *State, like Step, steps []Step) []Step { return append(steps, like) }
+
 // injectFaults tries each kind of fault that the budget has left.
-func (m *Model) injectFaults(s *State) {
-	if s.budget[Expire] > 0 {
-		m.expire(s)
+func (k *kafka) injectFaults(s *State) {
+	if s.budget == (FaultSet{}) {
+		return
 	}
-	if s.budget[ProducerRestart] > 0 {
-		m.restartProducer(s)
-	}
+	k.inject(s, theProducer, 0)
 	for b := range s.Brokers().All {
-		if s.budget[Drop] > 0 {
-			m.dropConnection(s, b)
-		}
-		// A fault on a broker that is down does no more than the same fault just before it stopped.
-		if s.Replica(b).up {
-			m.injectBrokerFaults(s, b)
+		if k.inject(s, aConnection, b); s.Replica(b).up {
+			k.inject(s, aBroker, b)
 		}
 	}
 }
 
-func (m *Model) injectBrokerFaults(s *State, b BrokerID) {
-	c, r := &s.controller, s.Replica(b)
-	if s.budget[Rebalance] > 0 && !c.unelectable().Has(b) && c.ISR.Has(b) && c.Leader != b && c.Leader != 0 {
-		m.commit(m.strike(s, Rebalance), b, c.ISR, c.ELR, true)
-		m.take(Step{Action: MoveLeader, Broker: b, Elected: b, Election: FromISR})
-	}
-	if s.budget[Restart] > 0 && !(c.Fenced | c.Stopping).Has(b) {
-		m.shutDown(s, b)
-	}
-	if s.budget[Crash] > 0 {
-		m.crash(s, Step{Action: Kill, Broker: b, Offset: r.end})
-	}
-	if m.mayDieSyncing(s) {
-		m.killWhileSyncing(s, b)
-	}
-	if s.budget[Partition] > 0 {
-		m.isolate(s, b)
-	}
-	if s.budget[PowerLoss] > 0 {
-		// Recovery stops at the first damaged batch, so what is lost is a suffix.
-		for end := r.synced; end <= r.end; end++ {
-			m.crash(s, Step{Action: CutPower, Broker: b, Offset: end})
-		}
-	}
-	if s.budget[DiskLoss] > 0 {
-		t := m.branch(s)
-		t.Replica(b).newDisk = m.config.Protocol.DirectoryAssignment
-		m.crash(t, Step{Action: WipeDisk, Broker: b})
-	}
-	if s.budget[TornRoll] > 0 {
-		m.tearRoll(s, b)
-	}
-}
-
-// shutDown is ReplicationControlManager.handleBrokerInControlledShutdown, which waits for no follower.
-func (m *Model) shutDown(s *State, b BrokerID) {
-	t := m.branch(s)
-	t.budget[Restart]--
-	t.controller.Stopping |= b.set()
-	if m.config.Protocol.ShutdownStopsFetching {
-		t.Replica(b).unfollowed = s.firstUnfollowed(b)
-		t.overflowed = s.controller.LeaderEpoch == maxEpoch
-	}
-	m.remove(t, b, 0, Step{Action: Shutdown, Broker: b})
-}
-
-// tearRoll cuts the power after the log has rolled at some offset, and before the old segment is
-// synced. That loses its end, the new one keeps any part of what followed, and LogLoader.recoverLog
-// does not check that the two adjoin.
-func (m *Model) tearRoll(s *State, b BrokerID) {
-	r := s.Replica(b)
-	for from := r.synced; from < r.end; from++ {
-		for roll := from + 1; roll <= r.end && !r.Hole(from); roll++ {
-			t := m.branch(s)
-			t.torn = true
-			for o := from; o < roll; o++ {
-				t.Replica(b).log[o] = hole.inEpoch(r.log[o].epoch())
-			}
-			for end := roll; end <= r.end; end++ {
-				m.crashAt(t, end, Step{Action: TearRoll, Broker: b, Offset: from, Count: uint8(roll - from), variant: uint8(end)})
-			}
-		}
-	}
-}
-
-// strike forks s with one fault spent.
-func (m *Model) strike(s *State, kind Fault) *State {
-	t := m.fork(s)
-	t.budget[kind]--
-	return t
-}
-
-// crash is crashAt the step's offset.
-func (m *Model) crash(s *State, step Step) { m.crashAt(s, step.Offset, step) }
-
-// crashAt ends the process of the step's broker and leaves its log up to end. The high watermark
-// is checkpointed only every few seconds, so a lower one may be what the restart reads.
-func (m *Model) crashAt(s *State, end Offset, step Step) {
-	b := step.Broker
-	kind, _ := step.Action.Fault()
-	r := s.Replica(b)
-	newest := min(r.highWatermark, end)
-	if m.shortcuts.highestWatermark {
-		step.Checkpoint = newest
-	} else if end > 0 && r.log[0].record() == EarlierBatch && !r.Hole(0) {
-		step.Checkpoint = min(newest, 1)
-	}
-	for ; step.Checkpoint <= newest; step.Checkpoint++ {
-		t := m.strike(s, kind)
-		m.exit(t, b)
-		t.Replica(b).cut(end)
-		t.Replica(b).highWatermark = step.Checkpoint
-		m.take(step)
-	}
-}
-
-// stop ends a controlled shutdown: LogManager.shutdown syncs the log and writes the marker.
-func (m *Model) stop(s *State, b BrokerID) {
-	t := m.fork(s)
-	m.exit(t, b)
-	r := t.Replica(b)
-	r.synced, r.stoppedCleanly = r.end, true
-	t.controller.Stopping &^= b.set()
-	t.controller.Fenced |= b.set()
-	m.take(Step{Action: Stop, Broker: b})
-}
-
-// exit forgets what b held in memory. A proposal that the controller would still accept could
-// as well have been accepted just before.
-func (m *Model) exit(s *State, b BrokerID) {
-	m.closeSockets(s, b)
-	r := s.Replica(b)
-	r.resign()
-	r.dropUpdates(r.nInbox)
-	r.up, r.starting, r.snapshots, r.loadedFrom, r.unfollowed = false, false, 0, 0, 0
-}
-
-// isolate lets each of b's links time out once more.
-func (m *Model) isolate(s *State, b BrokerID) {
-	t := m.strike(s, Partition)
-	r := t.Replica(b)
-	r.timeouts[0]++
-	for other := range (s.Brokers() &^ b.set()).All {
-		if r.timeouts[other] == 0 || !s.loose.has(looseTimeouts) {
-			r.timeouts[other]++
-		}
-	}
-	if m.options.Reduction != NoReduction {
-		t.justIsolated = b
-	}
-	if m.options.Reduction >= KeepVerdicts {
-		m.isolated = *t
-		m.firstTimeouts(&m.isolated)
-		return
-	}
-	m.take(Step{Action: Isolate, Broker: b})
-}
-
-// dropConnection fails the producer's requests to b. Those that b has not read may reach it at
-// any later time, or never. Only with acks=0 does "never" need saying: there a record counts as
-// lost once nothing is on its way.
-func (m *Model) dropConnection(s *State, b BrokerID) {
-	p := &s.producer
-	if p.connection(b).n == 0 || p.broken(b) {
-		return
-	}
-	unread := p.unread(b)
-	survivors := unread
-	if m.config.Producer.Acks == Acks0 {
-		survivors = 0
-	}
-	for ; survivors <= unread; survivors++ {
-		t := m.strike(s, Drop)
-		t.abandon(b, survivors)
-		m.take(Step{Action: DropConnection, Broker: b, Count: survivors, Unanswered: m.disconnect(t, b)})
-	}
-}
-
-// expire is Sender.failExpiredBatches for the oldest open batch, even if it is in flight.
-func (m *Model) expire(s *State) {
-	if s.producer.open() == 0 {
-		return
-	}
-	t := m.strike(s, Expire)
-	p := &t.producer
-	r := p.open().first()
-	if m.config.Producer.Idempotence && p.retried[r-1] > 0 {
-		p.unresolved = max(p.unresolved, p.batches[r-1].sequence()+1)
-	}
-	m.meet(t, Expiry)
-	p.finish(r, &p.failed)
-	m.resolveSequences(t)
-	m.take(Step{Action: ExpireBatch, Record: r})
-}
-
-// restartProducer starts a new instance, which sends again whatever was not acknowledged. With
-// acks=0 that is nothing, but what was still in the old socket may be lost.
-func (m *Model) restartProducer(s *State) {
-	if s.producer.started == 0 {
-		return
-	}
-	for keep := range 2 {
-		if keep == 0 && (m.config.Producer.Acks != Acks0 || s.producer.requested() == 0) {
+func (k *kafka) inject(s *State, at target, b BrokerID) {
+	for kind := range faults {
+		f := &faults[kind]
+		if s.budget[kind] == 0 || f.target != at {
 			continue
 		}
-		t := m.strike(s, ProducerRestart)
-		// Going by record keeps the order of orphans free of brokers' names.
-		for _, q := range s.producer.requests {
-			if q.stage != noRequest && q.ahead == 0 {
-				t.abandon(q.to, uint8(keep)*t.producer.unread(q.to))
-			}
+		k.strikes = f.ways(k, s, Step{Action: f.action, Broker: b}, k.strikes[:0])
+		for _, step := range k.strikes {
+			t := k.fork(s)
+			t.budget[kind]--
+			k.take(f.strike(k, t, step))
 		}
-		old := &s.producer
-		t.producer = producer{leaders: old.leaders, acked: old.acked, session: old.session, newIDs: old.newIDs}
-		if m.config.Producer.Idempotence {
-			t.newProducerID()
-		}
-		m.take(Step{Action: RestartProducer, Count: t.nOrphans - s.nOrphans})
 	}
 }

@@ -11,38 +11,27 @@ import (
 	"kafkamc/internal/names"
 )
 
-// Fault is a kind of fault. Kinds are ordered mildest first, with the rarest last.
-type Fault uint8
+func (f Fault) String() string { return faults[f].name }
 
-// The fault kinds.
-const (
-	Rebalance Fault = iota
-	Restart
-	Drop
-	Expire
-	ProducerRestart
-	Crash
-	Partition
-	PowerLoss
-	DiskLoss
-	TornRoll
-	// FaultKinds is the number of kinds.
-	FaultKinds
-)
+// Plural is the name of several such faults.
+func (f Fault) Plural() string { return faults[f].plural }
 
-var faultNames = [FaultKinds]string{
-	"rebalance", "restart", "drop", "expire", "producer-restart", "crash", "partition", "power-loss", "disk-loss",
-	"torn-roll",
-}
+// Default reports whether the kind is tried when none is named.
+func (f Fault) Default() bool { return faults[f].usual }
 
-func (f Fault) String() string { return faultNames[f] }
+// Narration is how a trace tells such a fault: a text/template that package traces fills in.
+func (f Fault) Narration() string { return faults[f].narration }
 
 // MarshalText writes the kind's name.
 func (f Fault) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
 
 // UnmarshalText reads a kind's name.
 func (f *Fault) UnmarshalText(text []byte) error {
-	i, err := names.Index("fault kind", string(text), faultNames[:])
+	var known []string
+	for kind := range FaultKinds {
+		known = append(known, kind.String())
+	}
+	i, err := names.Index("fault kind", string(text), known)
 	*f = Fault(i)
 	return err
 }
@@ -58,6 +47,22 @@ func (s FaultSet) Total() int {
 	}
 	return total
 }
+
+// effects is all that the faults of the set do.
+func (s *FaultSet) effects() (all effects) {
+	if *s == (FaultSet{}) {
+		return 0
+	}
+	for kind, n := range s {
+		if n > 0 {
+			all |= cmp.Or(faults[kind].effects, undeclared)
+		}
+	}
+	return all
+}
+
+// may reports whether some fault of the set has one of the effects.
+func (s *FaultSet) may(some effects) bool { return s.effects()&some != 0 }
 
 // Includes reports whether s has at least the faults of other.
 func (s FaultSet) Includes(other FaultSet) bool {
@@ -83,16 +88,11 @@ func (s FaultSet) Compare(other FaultSet) int {
 func (s FaultSet) String() string {
 	var parts []string
 	for kind, n := range s {
-		name := faultNames[kind]
-		switch {
-		case n == 0:
-			continue
-		case n > 1 && (strings.HasSuffix(name, "sh") || strings.HasSuffix(name, "ss")):
-			name += "es"
-		case n > 1:
-			name += "s"
+		if n == 1 {
+			parts = append(parts, "1 "+Fault(kind).String())
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprint(n, " ", Fault(kind).Plural()))
 		}
-		parts = append(parts, fmt.Sprintf("%d %s", n, name))
 	}
 	if parts == nil {
 		return "no faults"
@@ -105,7 +105,7 @@ func (s FaultSet) MarshalJSON() ([]byte, error) {
 	var parts []string
 	for kind, n := range s {
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%q:%d", faultNames[kind], n))
+			parts = append(parts, fmt.Sprintf("%q:%d", Fault(kind), n))
 		}
 	}
 	return []byte("{" + strings.Join(parts, ",") + "}"), nil
@@ -121,7 +121,7 @@ func (s *FaultSet) UnmarshalJSON(data []byte) error {
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		n := counts[kind]
 		if n < 0 || n > MaxFaults {
-			return fmt.Errorf("the count of %s must be 0 to %d, not %d", kind, MaxFaults, n)
+			return countError(kind, n)
 		}
 		s[kind] = uint8(n)
 	}

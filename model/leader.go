@@ -1,8 +1,8 @@
 package model
 
 // maximalISR is who the high watermark waits for: also a replica whose joining is pending.
-func (m *Model) maximalISR(r *Replica) BrokerSet {
-	if m.config.Protocol.MaximalISR {
+func (k *kafka) maximalISR(r *Replica) BrokerSet {
+	if k.config.Protocol.MaximalISR {
 		return r.isr | r.proposed
 	}
 	return r.isr
@@ -10,46 +10,46 @@ func (m *Model) maximalISR(r *Replica) BrokerSet {
 
 // advanceWatermark is Partition.maybeIncrementLeaderHW. Kafka also waits for caught-up replicas
 // outside the ISR, which only delays it.
-func (m *Model) advanceWatermark(s *State, b BrokerID) {
+func (k *kafka) advanceWatermark(s *State, b BrokerID) {
 	r := s.Replica(b)
-	if m.gated(r) || s.outline != exact {
+	if k.gated(s, r) {
 		return
 	}
 	lowest := r.end + 1
-	for f := range (m.maximalISR(r) &^ b.set()).All {
+	for f := range (k.maximalISR(r) &^ b.set()).All {
 		lowest = min(lowest, r.reported[f])
 	}
 	if lowest > r.highWatermark+1 {
-		m.moveWatermark(s, b, lowest-1)
+		k.moveWatermark(s, b, lowest-1)
 	}
 }
 
 // gated reports whether the leader's high watermark stands still for want of replicas.
-func (m *Model) gated(r *Replica) bool {
-	return m.config.Protocol.MinISRGatesWatermark && r.isr.Len() < m.config.MinISR
+func (k *kafka) gated(s *State, r *Replica) bool {
+	return k.config.Protocol.MinISRGatesWatermark && s.underMinISR(r.isr)
 }
 
-func (m *Model) moveWatermark(s *State, b BrokerID, to Offset) {
+func (k *kafka) moveWatermark(s *State, b BrokerID, to Offset) {
 	r := s.Replica(b)
 	r.highWatermark = to
 	s.exposed |= r.RecordsBelow(to)
-	m.completeWaiting(s, b)
+	k.completeWaiting(s, b)
 }
 
 // recordFetch is Partition.updateFollowerFetchState. The position of a replica outside the ISR
 // matters only in the fetch that starts its joining, so it is not kept.
-func (m *Model) recordFetch(s *State, leader, follower BrokerID) {
+func (k *kafka) recordFetch(s *State, leader, follower BrokerID) {
 	if r := s.Replica(leader); (r.isr | r.proposed).Has(follower) {
 		r.reported[follower] = s.Replica(follower).end + 1
-		m.advanceWatermark(s, leader)
+		k.advanceWatermark(s, leader)
 	}
 }
 
 // mayJoin is Partition.isFollowerInSync and isReplicaIsrEligible.
-func (m *Model) mayJoin(s *State, leader, follower BrokerID) bool {
+func (k *kafka) mayJoin(s *State, leader, follower BrokerID) bool {
 	r, end, c := s.Replica(leader), s.Replica(follower).end, &s.controller
-	switch p := &m.config.Protocol; {
-	case s.outline != exact || r.isr.Has(follower) || !m.mayPropose(r) || end < r.highWatermark:
+	switch p := &k.config.Protocol; {
+	case r.isr.Has(follower) || !k.mayPropose(r) || end < r.highWatermark:
 		return false
 	case p.RefuseFenced && (c.Fenced | c.Stopping | r.stillFenced()).Has(follower):
 		return false
@@ -60,21 +60,21 @@ func (m *Model) mayJoin(s *State, leader, follower BrokerID) bool {
 
 // mayPropose allows one proposal at a time. With metadata in its inbox the leader's partition
 // epoch is stale: a write to ZooKeeper then fails at once, and a proposal is doomed.
-func (m *Model) mayPropose(r *Replica) bool {
-	return r.proposed == 0 && (r.nInbox == 0 || m.config.Protocol.AlterPartition && !m.shortcuts.noDoomedProposals)
+func (k *kafka) mayPropose(r *Replica) bool {
+	return r.proposed == 0 && (r.nInbox == 0 || k.config.Protocol.AlterPartition)
 }
 
 // shrinkISRs is Partition.maybeShrinkIsr: drop followers that lag, if a fault explains the lag.
-func (m *Model) shrinkISRs(s *State) {
+func (k *kafka) shrinkISRs(s *State) {
 	for b := range s.Brokers().All {
-		if r := s.Replica(b); r.Leads() && m.mayPropose(r) {
-			m.shrinkISR(s, b, s.Brokers())
+		if r := s.Replica(b); r.Leads() && k.mayPropose(r) {
+			k.shrinkISR(s, b)
 		}
 	}
 }
 
-// shrinkISR proposes to drop each set of lagging followers that has one of among in it.
-func (m *Model) shrinkISR(s *State, b BrokerID, among BrokerSet) {
+// shrinkISR proposes to drop each set of lagging followers.
+func (k *kafka) shrinkISR(s *State, b BrokerID) {
 	r := s.Replica(b)
 	var lagging BrokerSet
 	for f := range (r.isr &^ b.set()).All {
@@ -83,22 +83,19 @@ func (m *Model) shrinkISR(s *State, b BrokerID, among BrokerSet) {
 		}
 	}
 	for dropped := lagging; dropped != 0; dropped = (dropped - 1) & lagging {
-		if dropped&among == 0 || m.fenceDoesTheSame(s, r, dropped) {
-			continue
-		}
-		t := m.fork(s)
+		t := k.fork(s)
 		for f := range dropped.All {
 			t.timeOutLink(b, f)
 		}
-		m.propose(t, b, r.isr&^dropped)
-		m.take(Step{Action: ProposeShrink, Broker: b, ISR: r.isr &^ dropped})
+		k.propose(t, b, r.isr&^dropped)
+		k.take(Step{Action: ProposeShrink, Broker: b, ISR: r.isr &^ dropped})
 	}
 }
 
 // timeOutLink spends a timeout of the link between two brokers. A dead follower needs none.
 func (s *State) timeOutLink(leader, follower BrokerID) {
 	switch f := s.Replica(follower); {
-	case !f.up || s.loose.has(looseTimeouts):
+	case !f.up:
 	case f.timeouts[leader] > 0:
 		f.timeouts[leader]--
 	default:
@@ -108,22 +105,22 @@ func (s *State) timeOutLink(leader, follower BrokerID) {
 
 // propose is Partition.submitAlterPartition or, before KIP-497, the leader's own conditional
 // write to ZooKeeper.
-func (m *Model) propose(s *State, b BrokerID, isr BrokerSet) {
+func (k *kafka) propose(s *State, b BrokerID, isr BrokerSet) {
 	r := s.Replica(b)
-	if m.config.Protocol.AlterPartition {
+	if k.config.Protocol.AlterPartition {
 		r.proposed = isr
 		return
 	}
 	s.controller.ISR = isr
-	m.adoptISR(s, b, isr)
+	k.adoptISR(s, b, isr)
 }
 
 // adoptISR makes isr the leader's committed ISR, which ends any proposal.
-func (m *Model) adoptISR(s *State, b BrokerID, isr BrokerSet) {
+func (k *kafka) adoptISR(s *State, b BrokerID, isr BrokerSet) {
 	r := s.Replica(b)
 	r.isr, r.proposed, r.joinerRestarted = isr, 0, false
 	for f := range (s.Brokers() &^ isr).All {
 		r.reported[f] = 0
 	}
-	m.advanceWatermark(s, b)
+	k.advanceWatermark(s, b)
 }

@@ -54,10 +54,10 @@ func (r *Replica) RecordsBelow(end Offset) RecordSet {
 }
 
 // write is UnifiedLog.append: into the page cache, and to disk only with flush.messages=1.
-func (m *Model) write(r *Replica, b batch) {
+func (k *kafka) write(r *Replica, b batch) {
 	r.log[r.end] = b
 	r.end++
-	if m.config.Fsync {
+	if k.config.Fsync {
 		r.synced = r.end
 	}
 }
@@ -99,4 +99,11 @@ func (r *Replica) endOfEpoch(e Epoch) (Epoch, Offset) {
 		return e, 0
 	}
 	return r.log[end-1].epoch(), end
+}
+
+// tear puts holes in place of the batches from up to end.
+func (r *Replica) tear(from, end Offset) {
+	for o := from; o < end; o++ {
+		r.log[o] = hole.inEpoch(r.log[o].epoch())
+	}
 }

@@ -30,29 +30,29 @@ func (s *State) awaitsAnswer() bool {
 
 // outdateProposal is a new partition epoch with the same leader and ISR. That shows only in a
 // pending proposal: a leader without one can hear of it before it makes the next.
-func (m *Model) outdateProposal(s *State) {
-	if c := &s.controller; m.config.Protocol.AnyChangeOutdatesProposal && s.awaitsAnswer() {
+func (k *kafka) outdateProposal(s *State) {
+	if c := &s.controller; k.config.Protocol.AnyChangeOutdatesProposal && s.awaitsAnswer() {
 		s.notify(c.Leader, update{epoch: c.LeaderEpoch, isr: c.ISR})
 	}
 }
 
 // deliverMetadata is ReplicaManager.applyDelta. A delta can span several changes, so a broker
 // may skip to any of them. Until then it acts on what it knew, even if it has been fenced.
-func (m *Model) deliverMetadata(s *State) {
+func (k *kafka) deliverMetadata(s *State) {
 	for b := range s.Brokers().All {
 		r, deposed := s.Replica(b), false
 		for i, u := range r.inbox[:r.nInbox] {
 			if u.isr == 0 && !r.Leads() {
 				continue
 			}
-			t := m.fork(s)
-			if deposed && !m.config.Protocol.OneMetadataLog {
+			t := k.fork(s)
+			if deposed && !k.config.Protocol.OneMetadataLog {
 				clear(t.Replica(b).reported[:]) // ZooKeeper's controller tells it of each change in turn
 			}
 			deposed = deposed || u.isr == 0
-			action := m.apply(t, b, u)
+			action := k.apply(t, b, u)
 			t.Replica(b).dropUpdates(uint8(i) + 1)
-			m.take(Step{Action: action, Broker: b, ISR: u.isr, Count: uint8(i) + 1})
+			k.take(Step{Action: action, Broker: b, ISR: u.isr, Count: uint8(i) + 1})
 		}
 	}
 }
@@ -60,24 +60,24 @@ func (m *Model) deliverMetadata(s *State) {
 // apply is Partition.makeLeader and makeFollower. A new leader keeps its log and its own high
 // watermark. It knows where its followers are only if it never heard that it was deposed, and they
 // may have truncated since.
-func (m *Model) apply(s *State, b BrokerID, u update) Action {
+func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 	r := s.Replica(b)
 	if r.Leads() && u.epoch == r.epoch {
-		m.adoptISR(s, b, u.isr)
+		k.adoptISR(s, b, u.isr)
 		return LearnISR
 	}
 	positions := r.reported
 	r.resign()
 	r.epoch = u.epoch
 	if u.isr == 0 {
-		m.completeWaiting(s, b)
+		k.completeWaiting(s, b)
 		return Follow
 	}
 	r.epochStart = r.end
-	if m.config.Protocol.ReelectionKeepsPositions {
+	if k.config.Protocol.ReelectionKeepsPositions {
 		r.reported = positions
 	}
-	m.adoptISR(s, b, u.isr)
+	k.adoptISR(s, b, u.isr)
 	return Lead
 }
 

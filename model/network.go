@@ -161,7 +161,7 @@ func (s *State) removeOrphan(i uint8) {
 
 // closeSockets is the end of b's process as the network sees it. Answers already written may
 // still arrive.
-func (m *Model) closeSockets(s *State, b BrokerID) {
+func (k *kafka) closeSockets(s *State, b BrokerID) {
 	for i := uint8(0); i < s.nOrphans; {
 		if s.orphans[i].to == b {
 			s.removeOrphan(i)
@@ -172,7 +172,7 @@ func (m *Model) closeSockets(s *State, b BrokerID) {
 	for i := range s.producer.requests {
 		switch q := &s.producer.requests[i]; {
 		case q.to != b:
-		case m.config.Producer.Acks == Acks0:
+		case k.config.Producer.Acks == Acks0:
 			*q = request{}
 		case q.stage == answered:
 			q.broken = true

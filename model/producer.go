@@ -6,6 +6,10 @@ import "math/bits"
 // unlimited; giving up is then the fault Expire.
 const MaxCountedRetries = 15
 
+const unlimitedRetries = MaxCountedRetries + 1
+
+func (s *State) countsRetries() bool { return s.retries != unlimitedRetries }
+
 // producer is the client, after Java's Sender and RecordAccumulator.
 type producer struct {
 	// leaders is who it may send to: the leader it last heard of, and every later one.
@@ -33,6 +37,8 @@ type producer struct {
 	draining bool
 	// mayMerge: the queue is what a lost connection has left, for a client that merges retries.
 	mayMerge bool
+	// stoppedBy is the record whose error was fatal, if any.
+	stoppedBy Record
 }
 
 // leaderList holds brokers in three bits each, oldest lowest.
@@ -63,23 +69,23 @@ func (s *State) announce(b BrokerID) {
 func (p *producer) open() RecordSet { return p.started &^ p.acked &^ p.failed }
 
 // unsent is the records that the application has yet to hand over.
-func (m *Model) unsent(p *producer) RecordSet {
-	all := RecordSet(2<<m.config.Records - 2)
+func (k *kafka) unsent(p *producer) RecordSet {
+	all := RecordSet(2<<k.config.Records - 2)
 	return all &^ p.started &^ p.acked &^ p.failed
 }
 
 func (s RecordSet) first() Record { return Record(bits.TrailingZeros8(uint8(s))) }
 
 // sendRequests is Sender.sendProducerData.
-func (m *Model) sendRequests(s *State) {
+func (k *kafka) sendRequests(s *State) {
 	p := &s.producer
-	for r := range m.drain(p).All {
+	for r := range k.drain(p).All {
 		var tried BrokerSet
 		for l := p.leaders; l != 0; l = l.rest() {
-			if b := l.first(); !tried.Has(b) && m.canSend(s, b) {
-				m.sendTo(s, l, Step{Action: Send, Record: r, Broker: b})
+			if b := l.first(); !tried.Has(b) && k.canSend(s, b) {
+				k.sendTo(s, l, Step{Action: Send, Record: r, Broker: b})
 				if p.mayMerge && p.queue[1] != 0 {
-					m.sendTo(s, l, Step{Action: Send, Record: r, Broker: b, Merged: p.queued()})
+					k.sendTo(s, l, Step{Action: Send, Record: r, Broker: b, Merged: p.queued()})
 				}
 			}
 			tried |= l.first().set()
@@ -88,24 +94,23 @@ func (m *Model) sendRequests(s *State) {
 }
 
 // sendTo takes a Send to the first of leaders.
-func (m *Model) sendTo(s *State, leaders leaderList, step Step) {
-	t := m.fork(s)
+func (k *kafka) sendTo(s *State, leaders leaderList, step Step) {
+	t := k.fork(s)
 	t.producer.leaders, t.producer.mayMerge = leaders, false
-	m.send(t, step.Record, step.Broker)
-	if t.producer.request(step.Record).merged = step.Merged != 0; m.handleAtOnce(t, step.Record) {
-		m.take(step)
-	}
+	k.send(t, step.Record, step.Broker)
+	t.producer.request(step.Record).merged = step.Merged != 0
+	k.take(step)
 }
 
 // drain is the records that may be sent now, after RecordAccumulator.drainBatchesForOneNode.
-func (m *Model) drain(p *producer) RecordSet {
-	c := &m.config.Producer
+func (k *kafka) drain(p *producer) RecordSet {
+	c := &k.config.Producer
 	alone := c.MaxInFlight == 1 && !c.PerConnection || c.FirstAlone && p.ackedSequences == 0
 	if alone && c.Acks != Acks0 && p.requested() != 0 || p.draining {
 		return 0
 	}
 	var fresh RecordSet
-	if unsent := m.unsent(p); unsent != 0 && p.unresolved == 0 {
+	if unsent := k.unsent(p); unsent != 0 && p.unresolved == 0 {
 		fresh = unsent.first().Set()
 	}
 	switch r := p.queue[0]; {
@@ -128,8 +133,8 @@ func (p *producer) queued() (set RecordSet) {
 
 // canSend leaves out a broker that is down: writing to its dead socket is the same as having
 // written just before it stopped.
-func (m *Model) canSend(s *State, b BrokerID) bool {
-	c := &m.config.Producer
+func (k *kafka) canSend(s *State, b BrokerID) bool {
+	c := &k.config.Producer
 	if r := s.Replica(b); !r.up || r.starting || s.producer.broken(b) {
 		return false
 	}
@@ -140,29 +145,26 @@ func (m *Model) canSend(s *State, b BrokerID) bool {
 	return c.Acks == Acks0 || open < c.MaxInFlight
 }
 
-func (m *Model) send(s *State, r Record, to BrokerID) {
+func (k *kafka) send(s *State, r Record, to BrokerID) {
 	p := &s.producer
 	p.dequeue(r)
-	if s.loose.has(looseRetries) {
-		p.retried[r-1] = min(p.retried[r-1], 1)
-	}
-	if !p.started.Has(r) || m.config.Producer.NumbersEachAttempt {
+	if !p.started.Has(r) || k.config.Producer.NumbersEachAttempt {
 		p.started |= r.Set()
 		p.batches[r-1] = newBatch(r, p.session, p.nextSequence)
-		if m.config.Producer.Idempotence {
+		if k.config.Producer.Idempotence {
 			p.nextSequence++
 		}
 	}
 	*p.request(r) = request{batch: p.batches[r-1], to: to, stage: onItsWay, ahead: p.connection(to).n}
-	if m.config.Producer.Acks == Acks0 {
+	if k.config.Producer.Acks == Acks0 {
 		p.finish(r, &p.acked)
 	}
 }
 
 // enqueue is RecordAccumulator.reenqueue: to the front, or with idempotence in sequence order.
-func (m *Model) enqueue(p *producer, r Record) {
+func (k *kafka) enqueue(p *producer, r Record) {
 	at := 0
-	for m.config.Producer.Idempotence && p.queue[at] != 0 && p.queue[at] < r {
+	for k.config.Producer.Idempotence && p.queue[at] != 0 && p.queue[at] < r {
 		at++
 	}
 	copy(p.queue[at+1:], p.queue[at:])

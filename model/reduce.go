@@ -1,7 +1,12 @@
 package model
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Reduction says how much of the state space a search may leave out. Each part gives its
-// argument where it is defined, and the tests compare each level with NoReduction.
+// argument in its own file, and the tests compare each level with NoReduction.
 type Reduction uint8
 
 // The levels. Each includes the one before.
@@ -18,48 +23,137 @@ const (
 	KeepViolations
 )
 
-// Canonical replaces s with the state that stands for it.
-func (m *Model) Canonical(s *State) {
+// The levels at which a reduction may be on, by what it keeps.
+var (
+	keepsTraces     = []Reduction{KeepTraces, KeepVerdicts, KeepViolations}
+	keepsVerdicts   = []Reduction{KeepVerdicts, KeepViolations}
+	keepsViolations = []Reduction{KeepViolations}
+)
+
+// Shorthands for the rows. They name each member, so that a new fact or effect is in none of them.
+const (
+	recordFacts    = Outcomes | LeaderLogs | OutOfTurn | ProducerStop
+	watermarkFacts = LeaderWatermarks | FollowerLogs
+
+	producerEffects = endsRequests | endsBatches | agesBatches | resends
+	brokerEffects   = movesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk
+)
+
+// A reduction leaves out steps or states.
+type reduction struct {
+	levels []Reduction
+	// It is off unless it preserves all that the properties read, and survives all that the faults do.
+	preserves Facts
+	survives  effects
+	// suits is nil if it is sound for every configuration.
+	suits func(*kafka) bool
+
+	// filters look at the steps of some actions.
+	filters map[Action]filter
+	// merge replaces a state with one that stands for it.
+	merge func(*Model, *State)
+}
+
+// A filter reports whether to keep a step. It may also take further steps in to.
+type filter func(m *Model, from, to *State, step Step) bool
+
+// reductions are in the order in which they apply.
+var reductions = []*reduction{
+	&outlines,
+	&hurriedFailures, &hurriedRequests, &idleBystanders, &hurriedBystanders, &doomedProposals,
+	&latePartitions, &hurriedPartitions, &highestWatermarks, &promptWatermarks,
+	&deadFields, &roughWatermarks, &rankedEpochs, &symmetry,
+}
+
+// reducer is the reductions that are on.
+type reducer struct {
+	filters [Actions][]filter
+	merges  []func(*Model, *State)
+	reads   Facts
+	// loose is what the initial state does not count.
+	loose loose
+	// outlines: Outline may answer.
+	outlines bool
+	// aside is a state that a reduction has made, and whose steps it takes in place of another's.
+	aside State
+}
+
+// marks is what reductions keep in a state. Kafka's steps only copy it.
+type marks struct {
+	// justIsolated is the broker that the last step cut off.
+	justIsolated BrokerID
+	loose        loose
+	outline      outline
+	// lateRefusals is how often an outline may still answer NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+	// where each such answer adds a copy.
+	lateRefusals uint8
+}
+
+func (m *Model) chooseReductions() {
+	if m.reads = cmp.Or(m.options.Reads, Outcomes|LeaderLogs|OutOfTurn); m.options.Watermarks {
+		m.reads |= watermarkFacts
+	}
+	for _, r := range reductions {
+		if !m.uses(r) {
+			continue
+		}
+		for action, f := range r.filters {
+			m.filters[action] = append(m.filters[action], f)
+		}
+		if r.merge != nil {
+			m.merges = append(m.merges, r.merge)
+		}
+	}
+	if m.uses(&looseCounters) {
+		m.loose = m.kafka.config.loosenable()
+	}
+	m.outlines = m.allows(&outlines)
+}
+
+func (m *Model) uses(r *reduction) bool {
+	return slices.Contains(r.levels, m.options.Reduction) && m.allows(r)
+}
+
+func (m *Model) allows(r *reduction) bool {
+	return m.reads&^r.preserves == 0 && !m.options.Faults.may(^r.survives) && (r.suits == nil || r.suits(&m.kafka))
+}
+
+// expand chooses which of Kafka's steps to try from s: all of them, unless s has a mark.
+func (m *Model) expand(s *State) {
+	m.from = s
 	switch {
-	case m.options.Reduction == NoReduction:
+	case s.outline == discarded:
+		return
+	case s.justIsolated != 0:
+		m.firstTimeouts(s)
 		return
 	case s.outline != exact:
-		m.simplify(s)
-	case m.options.Reduction >= KeepVerdicts:
-		m.hurry(s)
+		m.outlineSteps(s)
+	default:
+		m.kafka.steps(s)
 	}
-	m.forget(s)
-	m.rankEpochs(s)
-	s.sortBrokers()
+	if s.loose.has(looseRetries) {
+		m.giveUp(s)
+	}
 }
 
-// shortcuts are the reductions that are sound only for some configurations.
-type shortcuts struct {
-	// noDoomedProposals: a proposal that the controller must refuse only holds the leader back, so
-	// a run without it can do the same. It needs the min.isr gate on the high watermark: before
-	// that, a pending joiner could turn NOT_ENOUGH_REPLICAS_AFTER_APPEND into an ack.
-	noDoomedProposals bool
-	// roughWatermarks: see forgetWatermark. Without all guards, a follower's high watermark also
-	// decides where it truncates or who may join.
-	roughWatermarks bool
-	// highestWatermark: all that an inherited high watermark then does is let a new leader answer
-	// a duplicate sooner, and an answer can always be put off (see couldWaitUnread). So a replica
-	// with a higher one can do all that it could with a lower, and only the newest checkpoint is tried.
-	highestWatermark bool
-	// promptWatermarks: for the same reason a follower learns it as soon as it can. See hurry.
-	promptWatermarks bool
+// refine passes one step through the reductions, and reports whether it is still wanted.
+func (m *Model) refine(from, to *State, step Step) bool {
+	to.justIsolated = 0
+	if from.loose != 0 {
+		uncount(from, to, step)
+	}
+	for _, keep := range m.filters[step.Action] {
+		if !keep(m, from, to, step) {
+			return false
+		}
+	}
+	return from.outline == exact || endOutlineStep(from, to, step)
 }
 
-func (m *Model) chooseShortcuts() shortcuts {
-	if m.options.Reduction == NoReduction {
-		return shortcuts{}
+// Canonical replaces s with the state that stands for it.
+func (m *Model) Canonical(s *State) {
+	for _, merge := range m.merges {
+		merge(m, s)
 	}
-	p := m.config.Protocol
-	c := shortcuts{
-		noDoomedProposals: p.MinISRGatesWatermark,
-		roughWatermarks:   !m.options.Watermarks && !m.truncationPhase && p.JoinAtEpochStart,
-	}
-	c.highestWatermark = c.roughWatermarks && (p.MinISRGatesWatermark || !m.config.Producer.Idempotence)
-	c.promptWatermarks = c.highestWatermark && m.options.Reduction >= KeepVerdicts
-	return c
 }

@@ -29,7 +29,7 @@ func TestStatesAreSane(t *testing.T) {
 		claims := map[string]bool{
 			"the leader is in the ISR":         c.Leader == 0 || c.ISR.Has(c.Leader),
 			"the ISR and the ELR are disjoint": c.ISR&c.ELR == 0,
-			"only ELR lets the ISR be empty":   m.config.ELR || c.ISR != 0 && c.ELR == 0,
+			"only ELR lets the ISR be empty":   m.kafka.config.ELR || c.ISR != 0 && c.ELR == 0,
 			"no record is acked and failed":    s.Acked()&s.Failed() == 0,
 		}
 		var led epochSet

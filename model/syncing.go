@@ -5,49 +5,56 @@ package model
 // and so does the duplicate check, so it can be reported and acknowledged as if it were on disk.
 
 // mayDieSyncing reports whether the gap can matter: only a later power loss shows it.
-func (m *Model) mayDieSyncing(s *State) bool {
-	return m.config.Fsync && s.budget[Crash] > 0 && s.mayLoseUnsynced()
+func (k *kafka) mayDieSyncing(s *State) bool {
+	return k.config.Fsync && s.budget[Crash] > 0 && s.budget.may(losesUnsynced)
 }
 
-func (s *State) mayLoseUnsynced() bool { return s.budget[PowerLoss]|s.budget[TornRoll] != 0 }
-
-// killWhileSyncing kills b between each write that it could make now and the sync.
-func (m *Model) killWhileSyncing(s *State, b BrokerID) {
+// killsWhileSyncing strike between each write that the broker could make now and the sync.
+func (k *kafka) killsWhileSyncing(s *State, like Step, steps []Step) []Step {
+	b := like.Broker
+	r := s.Replica(b)
+	appending := func(step Step, incoming batch) {
+		if k.validate(s, b, incoming).Action == Append && r.end < maxLog {
+			step.Record, step.Offset, step.Count = incoming.record(), r.end+1, 1
+			steps = r.checkpoints(step, step.Offset, steps)
+		}
+	}
 	for record := range s.producer.requested().All {
 		if q := s.producer.request(record); q.to == b && s.producer.readable(q) {
-			m.killWhileAppending(s, q.batch, Step{Broker: b})
+			appending(like, q.batch)
 		}
 	}
 	for i, o := range s.orphans[:s.nOrphans] {
 		if o.to == b && !o.behind {
-			m.killWhileAppending(s, o.batch, Step{Broker: b, Late: true, variant: uint8(i)})
+			late := like
+			late.Late, late.variant = true, uint8(i)
+			appending(late, o.batch)
 		}
 	}
-	f := s.Replica(b)
-	for leader := range s.Brokers().All {
-		l := s.Replica(leader)
-		for end := l.end; end > f.end && m.serves(s, leader, b); end-- {
-			if l.Hole(end - 1) {
-				continue
+	for like.Peer = range s.Brokers().All {
+		l := s.Replica(like.Peer)
+		for end := l.end; end > r.end && k.serves(s, like.Peer, b); end-- {
+			if !l.Hole(end - 1) {
+				like.Offset, like.Count = end, uint8(end-r.end)
+				steps = r.checkpoints(like, end, steps)
 			}
-			t := m.branch(m.following(s, leader, b))
-			m.recordFetch(t, leader, b)
-			m.killAfterWriting(t, l.log[f.end:end], Step{Broker: b, Peer: leader})
 		}
 	}
+	return steps
 }
 
-func (m *Model) killWhileAppending(s *State, incoming batch, step Step) {
+// writeUnsynced is the write that such a kill interrupts.
+func (k *kafka) writeUnsynced(s *State, step Step) {
 	r := s.Replica(step.Broker)
-	if m.validate(s, step.Broker, incoming).Action == Append && r.end < maxLog {
-		step.Record = incoming.record()
-		m.killAfterWriting(m.branch(s), []batch{incoming.inEpoch(r.epoch)}, step)
+	switch {
+	case step.Peer != 0:
+		k.follow(s, step.Peer, step.Broker)
+		k.recordFetch(s, step.Peer, step.Broker)
+		copy(r.log[r.end:], s.Replica(step.Peer).log[r.end:step.Offset])
+	case step.Late:
+		r.log[r.end] = s.orphans[step.variant].batch.inEpoch(r.epoch)
+	default:
+		r.log[r.end] = s.producer.request(step.Record).batch.inEpoch(r.epoch)
 	}
-}
-
-func (m *Model) killAfterWriting(s *State, batches []batch, step Step) {
-	r := s.Replica(step.Broker)
-	r.end += Offset(copy(r.log[r.end:], batches))
-	step.Action, step.Offset, step.Count = Kill, r.end, uint8(len(batches))
-	m.crash(s, step)
+	r.end = step.Offset
 }

@@ -21,12 +21,12 @@ func Build(config model.Config, property invariants.Property, steps []model.Step
 	if !broken {
 		return nil, fmt.Errorf("the last step does not break %s", property)
 	}
-	trace.Conclusion = run.conclusion(property, violation)
-	trace.Records = []string{recordName(violation.Record)}
-	if property == invariants.InOrder || property == invariants.LogMatching {
-		trace.Records = append(trace.Records, recordName(violation.OtherRecord))
+	trace.Records = []string{}
+	for _, record := range property.Records(violation) {
+		trace.Records = append(trace.Records, recordName(record))
 	}
-	return trace, nil
+	trace.Conclusion, err = narrate(property.Conclusion(), ending{run, violation})
+	return trace, err
 }
 
 // Describe is Build for a run that need not break anything. Its trace has no conclusion.
@@ -52,8 +52,12 @@ func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 			return nil, nil, fmt.Errorf("step %d (%s) is not possible in the model", i+1, step.Action)
 		}
 		run.steps, run.states = append(run.steps, step), append(run.states, next)
+		text, err := run.sentence()
+		if err != nil {
+			return nil, nil, err
+		}
 		trace.Steps = append(trace.Steps, Step{
-			Action: step.Action, Text: run.sentence(), Args: arguments(step, run.before(), &next), State: snapshot(&next),
+			Action: step.Action, Text: text, Args: arguments(step, run.before(), &next), State: snapshot(&next),
 		})
 	}
 	return trace, run, nil

@@ -8,63 +8,59 @@ import (
 	"kafkamc/model"
 )
 
-// sentence tells the last step as an operator would.
-func (s *story) sentence() string {
-	step := s.steps[len(s.steps)-1]
-	var text string
-	switch step.Action {
-	case model.Send, model.Reply, model.Disconnect, model.DropConnection, model.ExpireBatch, model.RestartProducer:
-		text = s.producerSentence(step)
-	case model.Append, model.Deduplicate, model.Reject:
-		text = s.requestSentence(step)
-	case model.Fetch, model.Report, model.Truncate:
-		text = s.followerSentence(step)
-	case model.ProposeExpand, model.ProposeShrink, model.Lead, model.LearnISR, model.Follow:
-		text = s.leaderSentence(step)
-	case model.Stop, model.Kill, model.Isolate, model.CutPower, model.WipeDisk, model.TearRoll:
-		text = s.failureSentence(step)
-	default:
-		text = s.controllerSentence(step) + s.election(step)
-	}
-	return text + s.commits(step)
+// sentences tell the steps that are no faults. A fault's row in the model has its own.
+var sentences = map[model.Action]func(*story, model.Step) string{
+	model.Send: (*story).sendSentence, model.Reply: (*story).replySentence, model.Disconnect: (*story).replySentence,
+
+	model.Append: (*story).requestSentence, model.Deduplicate: (*story).requestSentence, model.Reject: (*story).requestSentence,
+
+	model.Fetch: (*story).followerSentence, model.Report: (*story).followerSentence, model.Truncate: (*story).followerSentence,
+
+	model.ProposeExpand: (*story).proposalSentence, model.ProposeShrink: (*story).proposalSentence,
+
+	model.Lead: (*story).metadataSentence, model.LearnISR: (*story).metadataSentence, model.Follow: (*story).metadataSentence,
+
+	model.Register: (*story).registerSentence, model.AssignDirectory: (*story).directorySentence,
+
+	model.AcceptISR: func(_ *story, step model.Step) string {
+		return fmt.Sprintf("controller accepts ISR %s from %s", isrText(step.ISR), step.Broker)
+	},
+	model.RefuseISR: func(_ *story, step model.Step) string {
+		return fmt.Sprintf("controller refuses ISR %s with %s", isrText(step.ISR), step.Error)
+	},
+	model.Fence:   func(_ *story, step model.Step) string { return "controller fences " + step.Broker.String() },
+	model.Unfence: func(_ *story, step model.Step) string { return "controller unfences " + step.Broker.String() },
+	model.Stop:    func(_ *story, step model.Step) string { return step.Broker.String() + " syncs its log and stops" },
+	model.Elect:   func(*story, model.Step) string { return "controller makes its periodic check of leaders" },
 }
 
-func (s *story) producerSentence(step model.Step) string {
-	failed := ""
-	if set := s.now().Failed() &^ s.before().Failed(); set != 0 {
-		failed = fmt.Sprintf(", and reports %s as failed", andList(recordNames(set)))
+// sentence tells the last step as an operator would.
+func (s *story) sentence() (text string, err error) {
+	step := s.steps[len(s.steps)-1]
+	if kind, isFault := step.Action.Fault(); isFault {
+		text, err = narrate(kind.Narration(), scene{s, step})
+	} else {
+		text = sentences[step.Action](s, step)
 	}
-	switch step.Action {
-	case model.Send:
-		return s.sendSentence(step)
-	case model.Reply:
-		if step.Error == model.NoError {
-			return fmt.Sprintf("producer gets the ack for %s", step.Record)
-		}
-		text := fmt.Sprintf("producer gets %s for %s", step.Error, step.Record)
-		if step.Renumbered && failed == "" {
-			return text + ", bumps its epoch and starts again at sequence 0"
-		}
-		return text + failed
-	case model.Disconnect:
-		return fmt.Sprintf("producer loses its connection to %s with no answer for %s%s", step.Broker, andList(recordNames(step.Unanswered)), failed)
-	case model.DropConnection:
-		text := fmt.Sprintf("producer's connection to %s drops", step.Broker)
-		if s.config.Producer.Acks != model.Acks0 {
-			return fmt.Sprintf("%s with no answer for %s%s", text, andList(recordNames(step.Unanswered)), failed)
-		}
-		if gone := step.Unanswered &^ s.now().Unconfirmed(); gone != 0 {
-			return fmt.Sprintf("%s, and %s with it", text, andList(recordNames(gone)))
-		}
-		return text
-	case model.ExpireBatch:
-		return fmt.Sprintf("delivery.timeout.ms passes, and producer reports %s as failed", step.Record)
-	default:
-		if s.config.Producer.Idempotence {
-			return "the application restarts, with a new producer id"
-		}
-		return "the application restarts"
+	return text + s.election(step) + s.commits(step), err
+}
+
+func (s *story) replySentence(step model.Step) string {
+	now := scene{s, step}
+	failed := now.Failed()
+	if failed != "" {
+		failed = ", and reports " + failed + " as failed"
 	}
+	text := fmt.Sprintf("producer gets %s for %s", step.Error, step.Record)
+	switch {
+	case step.Action == model.Disconnect:
+		return fmt.Sprintf("producer loses its connection to %s with no answer for %s%s", step.Broker, now.Unanswered(), failed)
+	case step.Error == model.NoError:
+		return fmt.Sprintf("producer gets the ack for %s", step.Record)
+	case step.Renumbered && failed == "":
+		return text + ", bumps its epoch and starts again at sequence 0"
+	}
+	return text + failed
 }
 
 func (s *story) sendSentence(step model.Step) string {
@@ -127,101 +123,52 @@ func (s *story) followerSentence(step model.Step) string {
 	}
 }
 
-func (s *story) leaderSentence(step model.Step) string {
-	r := s.before().Replica(step.Broker)
-	direct := !s.config.Protocol.AlterPartition
-	switch step.Action {
-	case model.ProposeExpand:
-		if direct {
-			return fmt.Sprintf("%s finds %s caught up and adds it to the ISR", step.Broker, step.Peer)
-		}
-		return fmt.Sprintf("%s finds %s caught up and asks to add it to the ISR", step.Broker, step.Peer)
-	case model.ProposeShrink:
-		dropped := andList(brokerNames(r.ISR() &^ step.ISR))
-		if direct {
-			return fmt.Sprintf("%s drops %s from the ISR for lagging", step.Broker, dropped)
-		}
-		return fmt.Sprintf("%s asks to drop %s from the ISR for lagging", step.Broker, dropped)
-	case model.Lead:
-		if r.Leads() {
-			return fmt.Sprintf("%s leads on in a new epoch, with ISR %s", step.Broker, isrText(step.ISR))
-		}
-		return fmt.Sprintf("%s starts to lead", step.Broker)
-	case model.LearnISR:
+func (s *story) proposalSentence(step model.Step) string {
+	add, drop := "asks to add", "asks to drop"
+	if !s.config.Protocol.AlterPartition {
+		add, drop = "adds", "drops"
+	}
+	if step.Action == model.ProposeExpand {
+		return fmt.Sprintf("%s finds %s caught up and %s it to the ISR", step.Broker, step.Peer, add)
+	}
+	dropped := s.before().Replica(step.Broker).ISR() &^ step.ISR
+	return fmt.Sprintf("%s %s %s from the ISR for lagging", step.Broker, drop, andList(brokerNames(dropped)))
+}
+
+func (s *story) metadataSentence(step model.Step) string {
+	switch {
+	case step.Action == model.LearnISR:
 		return fmt.Sprintf("%s learns that the ISR is %s", step.Broker, isrText(step.ISR))
-	default:
-		if step.Peer != 0 {
-			return fmt.Sprintf("%s starts to follow %s and truncates nothing", step.Broker, step.Peer)
-		}
-		return fmt.Sprintf("%s learns that it no longer leads", step.Broker)
+	case step.Action == model.Lead && s.before().Replica(step.Broker).Leads():
+		return fmt.Sprintf("%s leads on in a new epoch, with ISR %s", step.Broker, isrText(step.ISR))
+	case step.Action == model.Lead:
+		return fmt.Sprintf("%s starts to lead", step.Broker)
+	case step.Peer != 0:
+		return fmt.Sprintf("%s starts to follow %s and truncates nothing", step.Broker, step.Peer)
 	}
+	return fmt.Sprintf("%s learns that it no longer leads", step.Broker)
 }
 
-func (s *story) failureSentence(step model.Step) string {
-	r := s.before().Replica(step.Broker)
-	switch step.Action {
-	case model.Stop:
-		return fmt.Sprintf("%s syncs its log and stops", step.Broker)
-	case model.Kill:
-		written := span(s.now().Replica(step.Broker), r.LogEnd(), step.Offset)
-		if step.Peer != 0 {
-			return fmt.Sprintf("%s fetches %s from %s, and crashes before the sync", step.Broker, written, step.Peer)
-		}
-		if step.Count > 0 {
-			return fmt.Sprintf("%s appends %s, and crashes before the sync", step.Broker, written)
-		}
-		return fmt.Sprintf("%s crashes", step.Broker)
-	case model.Isolate:
-		return fmt.Sprintf("%s's network links turn unreliable", step.Broker)
-	case model.CutPower:
-		if step.Offset == r.LogEnd() {
-			return fmt.Sprintf("%s loses power", step.Broker)
-		}
-		return fmt.Sprintf("%s loses power, and with it the unsynced %s", step.Broker, span(r, step.Offset, r.LogEnd()))
-	case model.TearRoll:
-		text := fmt.Sprintf("%s loses power just after a segment roll, which leaves a hole in place of %s",
-			step.Broker, span(r, step.Offset, step.Offset+model.Offset(step.Count)))
-		if end := s.now().Replica(step.Broker).LogEnd(); end < r.LogEnd() {
-			text += ", and loses " + span(r, end, r.LogEnd())
-		}
-		return text
-	default:
-		return fmt.Sprintf("%s crashes and loses its disk", step.Broker)
-	}
+func (s *story) leftELR() model.BrokerSet {
+	return s.before().Controller().ELR &^ s.now().Controller().ELR
 }
 
-func (s *story) controllerSentence(step model.Step) string {
-	leftELR := s.before().Controller().ELR &^ s.now().Controller().ELR
-	switch step.Action {
-	case model.AcceptISR:
-		return fmt.Sprintf("controller accepts ISR %s from %s", isrText(step.ISR), step.Broker)
-	case model.RefuseISR:
-		return fmt.Sprintf("controller refuses ISR %s with %s", isrText(step.ISR), step.Error)
-	case model.Fence:
-		return fmt.Sprintf("controller fences %s", step.Broker)
-	case model.Unfence:
-		return fmt.Sprintf("controller unfences %s", step.Broker)
-	case model.Register:
-		text := step.Broker.String() + " restarts"
-		if step.Unassigned {
-			text += " on its new disk"
-		}
-		if leftELR.Has(step.Broker) {
-			return text + "; after its unclean stop the controller drops it from the ELR"
-		}
-		return text + "; the controller registers it"
-	case model.AssignDirectory:
-		if leftELR != 0 {
-			return fmt.Sprintf("%s reports its new disk, and the controller wrongly drops %s from the ELR", step.Broker, andList(brokerNames(leftELR)))
-		}
-		return fmt.Sprintf("%s reports its new disk, and may be elected from now on", step.Broker)
-	case model.Elect:
-		return "controller makes its periodic check of leaders"
-	case model.MoveLeader:
-		return "controller rebalances leaders"
-	default:
-		return fmt.Sprintf("controller lets %s shut down", step.Broker)
+func (s *story) registerSentence(step model.Step) string {
+	text := step.Broker.String() + " restarts"
+	if step.Unassigned {
+		text += " on its new disk"
 	}
+	if s.leftELR().Has(step.Broker) {
+		return text + "; after its unclean stop the controller drops it from the ELR"
+	}
+	return text + "; the controller registers it"
+}
+
+func (s *story) directorySentence(step model.Step) string {
+	if left := s.leftELR(); left != 0 {
+		return fmt.Sprintf("%s reports its new disk, and the controller wrongly drops %s from the ELR", step.Broker, andList(brokerNames(left)))
+	}
+	return fmt.Sprintf("%s reports its new disk, and may be elected from now on", step.Broker)
 }
 
 func (s *story) election(step model.Step) string {
@@ -241,12 +188,12 @@ func (s *story) election(step model.Step) string {
 		return fmt.Sprintf(" and elects %s as the last known leader", elected)
 	case model.Unclean:
 		return fmt.Sprintf(" and elects %s from outside the ISR", elected)
-	default:
+	case model.FromISR:
 		if was.Leader == 0 && was.ISR.Len() == 1 {
 			return fmt.Sprintf(" and elects %s as the last in the ISR", elected)
 		}
-		return fmt.Sprintf(" and elects %s", elected)
 	}
+	return fmt.Sprintf(" and elects %s", elected)
 }
 
 // commits says what a leader's high watermark has just passed.

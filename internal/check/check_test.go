@@ -97,7 +97,7 @@ func TestMoreFaultsNeverMendAViolation(t *testing.T) {
 		}
 		r := newRunner(Options{Workers: 1})
 		defer r.engine.Close()
-		in := r.inquire(t.Context(), q)
+		in := r.inquire(q)
 		for p, outcome := range run(t, request, Options{NoTraces: true}).Properties {
 			for i, set := range outcome.BreaksWith {
 				set[(int(p)+3*i+request.Settings.RF)%len(set)]++

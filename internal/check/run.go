@@ -17,6 +17,8 @@ const (
 		"outage; add the fault kind expire for that, and partition and drop for a broker that pauses"
 )
 
+const maxMemoMemory = 512 << 20
+
 // question is what decides a result. Requests that share one are searched once.
 type question struct {
 	config     model.Config
@@ -102,10 +104,6 @@ func newQuestion(request Request) (question, error) {
 		q.properties |= bit(p)
 	}
 	return q, nil
-}
-
-func members(set explore.Set) []invariants.Property {
-	return slices.DeleteFunc(invariants.All(), func(p invariants.Property) bool { return set&bit(p) == 0 })
 }
 
 func (r *runner) report(stats explore.Stats) {

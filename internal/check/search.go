@@ -23,17 +23,17 @@ type inquiry struct {
 	*runner
 	question
 	findings
-	stats     result.Stats
-	coverage  map[string]int64
-	foresight foresight
+	stats    result.Stats
+	coverage map[string]int64
+	memo     *explore.Memo
 	// standIns are the fault sets with which Java's behaviour has stood in for the client's.
 	standIns []model.FaultSet
 }
 
-func (r *runner) inquire(ctx context.Context, q question) *inquiry {
+func (r *runner) inquire(q question) *inquiry {
 	r.engine.Reset()
 	in := &inquiry{runner: r, question: q, findings: newFindings(members(q.properties))}
-	in.foresight = foresight{config: q.config, properties: members(q.properties), memo: newMemo(r.memoMemory), done: ctx.Done()}
+	in.memo = explore.NewMemo(r.memoMemory)
 	if r.options.Coverage {
 		in.coverage = map[string]int64{}
 	}
@@ -44,7 +44,7 @@ func (r *runner) inquire(ctx context.Context, q question) *inquiry {
 // is then minimal, and its supersets need no search for that property.
 func (r *runner) answer(ctx context.Context, q question) (result.Result, error) {
 	start := time.Now()
-	in := r.inquire(ctx, q)
+	in := r.inquire(q)
 	for _, set := range r.share(q.bounds.FaultSets()) {
 		if err := in.settle(ctx, set); err != nil {
 			var known bool
@@ -137,9 +137,8 @@ func (in *inquiry) visit(ctx context.Context, set model.FaultSet, open explore.S
 	}
 	// All searches of a question watch all its properties, so that they can share what they prove.
 	f := in.systems(set, members(in.properties), reduction)
-	f.open.Store(uint32(open))
 	in.progress.Faults, in.progress.Tracing = set, false
-	broken, stats, err := explore.Search(ctx, in.engine, f.new, open)
+	broken, stats, err := explore.Search(ctx, in.engine, f.maker(ctx), open)
 	in.count(stats)
 	if in.options.Coverage {
 		f.addCoverage(in.coverage)
@@ -157,9 +156,8 @@ func (in *inquiry) visit(ctx context.Context, set model.FaultSet, open explore.S
 // trace searches again, with only the reductions that keep the shortest run.
 func (in *inquiry) trace(ctx context.Context, set model.FaultSet, p invariants.Property) (*traces.Trace, error) {
 	f := in.systems(set, []invariants.Property{p}, model.KeepTraces)
-	f.pinned = bit(p)
 	in.progress.Tracing = true
-	choices, found, stats, err := explore.Shortest(ctx, in.engine, f.new, bit(p))
+	choices, found, stats, err := explore.Shortest(ctx, in.engine, f.maker(ctx), bit(p))
 	in.count(stats)
 	if err != nil {
 		return nil, err
@@ -171,8 +169,7 @@ func (in *inquiry) trace(ctx context.Context, set model.FaultSet, p invariants.P
 }
 
 func (in *inquiry) systems(set model.FaultSet, properties []invariants.Property, reduction model.Reduction) *systems {
-	f := &systems{config: in.config, properties: properties, options: modelOptions(properties, reduction)}
-	f.options.Faults = set
+	f := &systems{config: in.config, properties: properties, options: model.Options{Faults: set, Reduction: reduction}}
 	switch {
 	case in.options.NoReduce:
 		f.options.Reduction = model.NoReduction
@@ -180,15 +177,10 @@ func (in *inquiry) systems(set model.FaultSet, properties []invariants.Property,
 		// Steps that are hurried, or that a lookahead makes needless, would not be counted.
 		f.options.Reduction = model.KeepTraces
 	default:
-		f.foresight = &in.foresight
+		// The memo outlives the search, so the lookahead watches all properties of the question.
+		f.lookAhead(members(in.properties), in.memo)
 	}
 	return f
-}
-
-func modelOptions(properties []invariants.Property, reduction model.Reduction) model.Options {
-	return model.Options{
-		Reduction: reduction, Watermarks: slices.ContainsFunc(properties, invariants.Property.NeedsWatermarks),
-	}
 }
 
 func (in *inquiry) count(stats explore.Stats) {

@@ -1,33 +1,50 @@
 package check
 
 import (
-	"sync/atomic"
+	"context"
+	"slices"
 
 	"kafkamc/explore"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
 
-// system is the model with its properties, as the engine wants it. Each worker has one.
-type system struct {
-	*model.Model
-	search *systems
-	// lookahead is nil if every state is to be expanded.
-	lookahead  *lookahead
-	overflowed bool
+func bit(p invariants.Property) explore.Set { return 1 << p }
+
+func members(set explore.Set) []invariants.Property {
+	return slices.DeleteFunc(invariants.All(), func(p invariants.Property) bool { return set&bit(p) == 0 })
 }
 
-func bit(p invariants.Property) explore.Set { return 1 << p }
+func reads(properties []invariants.Property) (facts model.Facts) {
+	for _, p := range properties {
+		facts |= p.Reads()
+	}
+	return facts
+}
 
 // standIn is searched for like a property. It is broken where Java's behaviour has stood in for the client's.
 const standIn explore.Set = 1 << 31
 
-func brokenBy(s *model.State, properties []invariants.Property) explore.Set {
-	var broken explore.Set
+// watched is the model with the properties that it is watched for.
+type watched struct {
+	*model.Model
+	properties []invariants.Property
+}
+
+func watch(config model.Config, options model.Options, properties []invariants.Property) watched {
+	options.Reads = reads(properties)
+	return watched{model.New(config, options), properties}
+}
+
+// Broken implements explore.Model. Anything may follow a state that has overflowed.
+func (w watched) Broken(s *model.State) (broken explore.Set) {
+	if s.Overflowed() {
+		return ^explore.Set(0)
+	}
 	if s.StoodIn() {
 		broken = standIn
 	}
-	for _, p := range properties {
+	for _, p := range w.properties {
 		if _, found := p.Check(s); found {
 			broken |= bit(p)
 		}
@@ -35,27 +52,30 @@ func brokenBy(s *model.State, properties []invariants.Property) explore.Set {
 	return broken
 }
 
-// Broken implements explore.Model.
+// system is what the engine searches. Each worker has one.
+type system struct {
+	watched
+	overflowed bool
+	// lookahead searches the outlines that sketch makes, for the properties of foreseen. It is nil if
+	// every state is to be expanded.
+	lookahead *explore.Lookahead[model.State]
+	sketch    watched
+	foreseen  explore.Set
+	outline   model.State
+}
+
+// Broken implements explore.Model. An overflow is no violation, but spoils the proof.
 func (y *system) Broken(s *model.State) explore.Set {
 	if s.Overflowed() {
 		y.overflowed = true
 		return 0
 	}
-	broken := brokenBy(s, y.search.properties)
-	if broken&y.search.wanted() != 0 {
-		y.search.open.And(^uint32(broken))
-	}
-	return broken
+	return y.watched.Broken(s)
 }
 
-// Canonical implements explore.Canonicalizer. States after which nothing that is still wanted
-// can break all become one.
-func (y *system) Canonical(s *model.State) {
-	if y.lookahead != nil && y.lookahead.rulesOut(s, y.search.wanted()) {
-		y.Discard(s)
-	} else {
-		y.Model.Canonical(s)
-	}
+// Harmless implements explore.Pruner.
+func (y *system) Harmless(s *model.State, open explore.Set) bool {
+	return y.lookahead != nil && open&^y.foreseen == 0 && y.sketch.Outline(s, &y.outline) && y.lookahead.MayBreak(&y.outline)&open == 0
 }
 
 // systems makes the workers' systems for one search, and keeps them for what they count.
@@ -63,32 +83,35 @@ type systems struct {
 	config     model.Config
 	options    model.Options
 	properties []invariants.Property
-	// open is the properties that the search looks for. Unless pinned, each leaves when found.
-	open   atomic.Uint32
-	pinned explore.Set
-	// foresight outlives the search. It is nil if every state is to be expanded.
-	foresight *foresight
-	made      []*system
+	// foreseen is the properties that outlines preserve, and memo what is known of outlines.
+	foreseen explore.Set
+	memo     *explore.Memo
+	made     []*system
 }
 
-func (f *systems) wanted() explore.Set { return explore.Set(f.open.Load()) | f.pinned }
-
-func (f *systems) new() explore.Model[model.State] {
-	y := &system{Model: model.New(f.config, f.options), search: f}
-	if f.foresight != nil {
-		y.lookahead = f.foresight.newLookahead()
+// lookAhead lets the systems prune, for those of properties that it is sound for.
+func (f *systems) lookAhead(properties []invariants.Property, memo *explore.Memo) {
+	for _, p := range properties {
+		if model.New(f.config, model.Options{Faults: f.options.Faults, Reads: p.Reads()}).HasOutlines() {
+			f.foreseen, f.memo = f.foreseen|bit(p)|standIn, memo
+		}
 	}
-	f.made = append(f.made, y)
-	return y
+}
+
+func (f *systems) maker(ctx context.Context) func() explore.Model[model.State] {
+	return func() explore.Model[model.State] {
+		y := &system{watched: watch(f.config, f.options, f.properties), foreseen: f.foreseen}
+		if f.foreseen != 0 {
+			y.sketch = watch(f.config, model.Options{Faults: f.options.Faults, Reduction: model.KeepTraces}, members(f.foreseen))
+			y.lookahead = explore.NewLookahead[model.State](ctx, y.sketch, f.memo)
+		}
+		f.made = append(f.made, y)
+		return y
+	}
 }
 
 func (f *systems) overflowed() bool {
-	for _, y := range f.made {
-		if y.overflowed {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.made, func(y *system) bool { return y.overflowed })
 }
 
 // addCoverage adds what the workers counted, by name. What never fired is listed too.
@@ -98,15 +121,16 @@ func (f *systems) addCoverage(total map[string]int64) {
 		for action, n := range fired.Actions {
 			total[model.Action(action).String()] += n
 		}
-		for code := model.NoError + 1; code < model.ErrorCodes; code++ {
-			total[code.String()] += fired.Errors[code]
+		for code, n := range fired.Errors {
+			total[model.ErrorCode(code).String()] += n
 		}
 	}
+	delete(total, model.NoError.String())
 }
 
 // steps turns the engine's choices into the model's steps.
 func (f *systems) steps(choices []int) []model.Step {
-	m := model.New(f.config, f.options)
+	m := watch(f.config, f.options, f.properties)
 	var s model.State
 	m.Initial(&s)
 	steps := make([]model.Step, len(choices))

@@ -13,16 +13,6 @@ import (
 // maxFaultSets shows every set of the default bounds, and keeps longer lists to a few lines.
 const maxFaultSets = 21
 
-// promises say what it means that a property holds.
-var promises = map[invariants.Property]string{
-	invariants.NoLostAck:         "no record reported as sent is lost",
-	invariants.NoDuplicate:       "no record is committed twice",
-	invariants.InOrder:           "records are committed in the order sent",
-	invariants.NoLostRead:        "no record that a consumer could read is lost",
-	invariants.LogMatching:       "replicas agree below their high watermarks",
-	invariants.FailedMeansAbsent: "no record reported as failed is committed",
-}
-
 // details are the lines that follow a verdict.
 func details(r result.Result, property invariants.Property) []string {
 	outcome := r.Properties[property]
@@ -32,7 +22,7 @@ func details(r result.Result, property invariants.Property) []string {
 	case outcome.Verdict == result.Holds && property == invariants.InOrder && r.Bounds.Records == 1:
 		return []string{"only because a single record cannot be out of order"}
 	case outcome.Verdict == result.Holds:
-		return []string{"within the bounds, " + promises[property]}
+		return []string{"within the bounds, " + property.Promise()}
 	case outcome.Verdict == result.Unknown && r.Incomplete != nil && r.Incomplete.Reason == result.OtherShards:
 		return []string{"other shards have fault sets that may break it"}
 	case outcome.Verdict == result.Unknown:

@@ -2,6 +2,13 @@ package model
 
 import "math/bits"
 
+// rankedEpochs renumbers the leader epochs from zero without gaps. Steps only compare epochs, and
+// a new one is above all others.
+var rankedEpochs = reduction{
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	merge: (*Model).rankEpochs,
+}
+
 // epochSet has a bit for each leader epoch.
 type epochSet uint32
 
@@ -13,8 +20,6 @@ func (s epochSet) rank(e Epoch) Epoch { return Epoch(bits.OnesCount32(uint32(s &
 // from is the first epoch in the set that is not below e. There must be one.
 func (s epochSet) from(e Epoch) Epoch { return e + Epoch(bits.TrailingZeros32(uint32(s>>e))) }
 
-// rankEpochs renumbers the leader epochs from zero without gaps. Steps only compare epochs, and
-// a new one is above all others.
 func (m *Model) rankEpochs(s *State) {
 	current := s.controller.LeaderEpoch
 	if current == 0 {
@@ -39,7 +44,7 @@ func (m *Model) rankEpochs(s *State) {
 	}
 	for b := range s.controller.Stopping.All {
 		// This one only divides the epochs that are led, and may be the one after the current.
-		if r := s.Replica(b); r.up && m.config.Protocol.ShutdownStopsFetching && r.unfollowed <= current {
+		if r := s.Replica(b); r.up && m.kafka.config.Protocol.ShutdownStopsFetching && r.unfollowed <= current {
 			r.unfollowed = led.from(r.unfollowed)
 		}
 	}
@@ -66,14 +71,14 @@ func (m *Model) roundEpochs(r *Replica, led epochSet) epochSet {
 	switch {
 	case !r.up:
 		r.epoch = 0
-	case m.truncationPhase:
+	case m.kafka.truncationPhase:
 		used = r.epoch.set()
 	default:
 		r.epoch = led.from(r.epoch)
 	}
 	for j := range r.nInbox {
 		u := &r.inbox[j]
-		if !m.truncationPhase {
+		if !m.kafka.truncationPhase {
 			u.epoch = led.from(u.epoch)
 		}
 		used |= u.epoch.set()

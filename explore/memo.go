@@ -1,0 +1,65 @@
+package explore
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"sync"
+)
+
+const (
+	// bytesPerAnswer allows for a map that has just grown, and for the collector's slack.
+	bytesPerAnswer = 128
+	// memoShards keep workers from waiting for each other.
+	memoShards = 256
+)
+
+// memoKey is wide enough to add nothing to the search's chance of a collision.
+type memoKey [2]uint64
+
+// Memo remembers the answers of every [Lookahead] of one model, for all workers and searches. It
+// forgets when it is full, which costs only time.
+type Memo struct {
+	seeds [2]maphash.Seed
+	// capacity is the most entries in a shard.
+	capacity int
+	shards   [memoShards]struct {
+		sync.Mutex
+		known map[memoKey]Set
+	}
+}
+
+// NewMemo returns a Memo that takes about so many bytes at most.
+func NewMemo(bytes int64) *Memo {
+	m := &Memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, capacity: int(bytes / bytesPerAnswer / memoShards)}
+	for i := range m.shards {
+		m.shards[i].known = map[memoKey]Set{}
+	}
+	return m
+}
+
+func (m *Memo) key(words []uint64) memoKey {
+	var room [MaxWords * 8]byte
+	packed := room[:0]
+	for _, word := range words {
+		packed = binary.LittleEndian.AppendUint64(packed, word)
+	}
+	return memoKey{maphash.Bytes(m.seeds[0], packed), maphash.Bytes(m.seeds[1], packed)}
+}
+
+func (m *Memo) get(key memoKey) (Set, bool) {
+	shard := &m.shards[key[0]%memoShards]
+	shard.Lock()
+	defer shard.Unlock()
+	mayBreak, ok := shard.known[key]
+	return mayBreak, ok
+}
+
+func (m *Memo) put(key memoKey, mayBreak Set) {
+	shard := &m.shards[key[0]%memoShards]
+	shard.Lock()
+	defer shard.Unlock()
+	if len(shard.known) >= m.capacity {
+		clear(shard.known)
+	}
+	shard.known[key] = mayBreak
+}

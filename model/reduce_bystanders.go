@@ -1,0 +1,66 @@
+package model
+
+// idleBystanders skips the steps that only turn a broker into a fenced bystander. For every run
+// with such a step there is one without it that does the same and is no longer.
+var idleBystanders = reduction{
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	filters: map[Action]filter{Fence: fenceMatters, ProposeShrink: shrinkMatters},
+}
+
+// hurriedBystanders brings a bystander back at once. Fence, register and unfence change nothing
+// else for it, so the state after them can do all that the state before could.
+var hurriedBystanders = reduction{
+	levels: keepsVerdicts, preserves: idleBystanders.preserves, survives: idleBystanders.survives,
+	merge: (*Model).returnBystanders,
+}
+
+// bystander reports that no election and no pending proposal depends on b's lease. Being down or
+// fenced then only keeps b from doing things, and b may as well be idle.
+func (m *Model) bystander(s *State, b BrokerID) bool {
+	c, config := &s.controller, &m.kafka.config
+	if (c.ISR | c.ELR | c.Stopping | c.LastKnownLeader.set()).Has(b) || config.UncleanElection {
+		return false
+	}
+	if c.LastKnownLeader != 0 && !config.Protocol.LastKnownLeaderUnfenced {
+		// Any broker's return would set off that election.
+		return false
+	}
+	for i := range s.rf {
+		if s.replicas[i].proposed.Has(b) {
+			return false
+		}
+	}
+	return true
+}
+
+func fenceMatters(m *Model, from, _ *State, step Step) bool {
+	return !from.Replica(step.Broker).up || !m.bystander(from, step.Broker)
+}
+
+// shrinkMatters is false for a shrink that would drop one dead follower and leave it a bystander.
+// The controller can fence it instead, at the moment when it would accept the shrink.
+func shrinkMatters(m *Model, from, _ *State, step Step) bool {
+	config, dropped := &m.kafka.config, from.dropped(step)
+	if dropped.Len() != 1 || from.controller.Fenced&dropped != 0 {
+		return true
+	}
+	for f := range dropped.All {
+		if from.Replica(f).up {
+			return true
+		}
+	}
+	p := &config.Protocol
+	return !p.AlterPartition || p.FenceKeepsEpoch != p.ShrinkKeepsEpoch || config.UncleanElection ||
+		config.ELR && from.underMinISR(step.ISR)
+}
+
+func (m *Model) returnBystanders(s *State) {
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); (!r.up || s.controller.Fenced.Has(b)) && m.bystander(s, b) {
+			if !r.up {
+				m.kafka.start(s, b)
+			}
+			m.kafka.admit(s, b)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package model
+
+// deadFields clears what can no longer influence any step or property.
+var deadFields = reduction{
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	merge: (*Model).forget,
+}
+
+func (m *Model) forget(s *State) {
+	ahead, asked := s.budget.effects(), m.asked(s)
+	m.forgetProducer(s, ahead)
+	if m.reads&LeaderWatermarks == 0 {
+		s.exposed = 0
+	}
+	for i := range s.rf {
+		r := &s.replicas[i]
+		if ahead&losesUnsynced == 0 {
+			r.synced = 0
+		}
+		if !m.kafka.config.ELR {
+			r.stoppedCleanly = false
+		}
+		if r.snapshots != 0 {
+			r.forgetSnapshots(asked)
+		}
+	}
+}
+
+// asked is the records that a retry may find in a log, so that a broker's memory of them matters.
+func (m *Model) asked(s *State) RecordSet {
+	switch {
+	case !s.idempotent:
+		return 0
+	case m.kafka.config.Producer.NumbersEachAttempt:
+		return ^RecordSet(0)
+	default:
+		return ^s.producer.acked
+	}
+}
+
+func (m *Model) forgetProducer(s *State, ahead effects) {
+	p := &s.producer
+	if m.reads&ProducerStop == 0 {
+		p.stoppedBy = 0
+	}
+	if !s.countsRetries() && (ahead&agesBatches == 0 || !s.idempotent) {
+		for i, n := range p.retried {
+			if n != afterSequenceError {
+				p.retried[i] = 0
+			}
+		}
+	}
+	for r := range (p.started &^ p.open()).All {
+		if p.request(r).stage == noRequest {
+			p.batches[r-1] = 0
+		}
+	}
+	if m.kafka.unsent(p)|p.open() == 0 && (p.failed == 0 || ahead&resends == 0) {
+		p.leaders, p.nextSequence, p.ackedSequences, p.unresolved = 0, 0, 0, 0
+	}
+}
+
+// forgetSnapshots drops those that hide no batch still asked about. A snapshot hides all but the
+// last batch of a producer before it.
+func (r *Replica) forgetSnapshots(asked RecordSet) {
+	var o Offset
+	for o < r.end && !asked.Has(r.log[o].record()) {
+		o++
+	}
+	r.snapshots &^= 4<<o - 1
+	if r.loadedFrom <= o+1 {
+		r.loadedFrom = 0
+	}
+}

@@ -1,0 +1,99 @@
+package model
+
+// looseCounters lets a state do without some counters. It can then do all that a state with any
+// value of them could, so a search of it misses nothing but may find too much.
+var looseCounters = reduction{
+	levels: keepsViolations, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+}
+
+// loose is a set of such counters.
+type loose uint8
+
+const (
+	// looseTimeouts: a bad link may time out again and again, unless that unseats a leader.
+	looseTimeouts loose = 1 << iota
+	// looseRetries: the producer may retry without end, and may give up after any failure.
+	looseRetries
+)
+
+// afterSequenceError stands in producer.retried while looseRetries leaves that free: giving up
+// on this batch would bump the epoch.
+const afterSequenceError = 2
+
+func (l loose) has(counter loose) bool { return l&counter != 0 }
+
+// Loosens reports whether KeepViolations would search fewer states than KeepVerdicts.
+func (c Config) Loosens(faults FaultSet) bool {
+	l := c.loosenable()
+	return l.has(looseRetries) || l.has(looseTimeouts) && faults[Partition] > 0
+}
+
+func (c *Config) loosenable() loose {
+	var l loose
+	if !c.refusalsAddCopies() {
+		l |= looseTimeouts
+	}
+	if p := &c.Producer; p.Acks != Acks0 && p.Retries >= 2 && p.Retries <= MaxCountedRetries {
+		l |= looseRetries
+	}
+	return l
+}
+
+// refusalsAddCopies reports that each time the ISR shrinks, NOT_ENOUGH_REPLICAS_AFTER_APPEND can
+// add a copy of a record. Shrinks must then be counted, or logs would have no end.
+func (c *Config) refusalsAddCopies() bool {
+	return c.Producer.Acks == AcksAll && !c.Producer.Idempotence && !c.Protocol.MinISRGatesWatermark
+}
+
+// loosen makes s do without these counters from now on.
+func (s *State) loosen(counters loose) {
+	if counters.has(looseRetries) && !s.loose.has(looseRetries) {
+		s.retries = unlimitedRetries
+		for i, n := range s.producer.retried {
+			s.producer.retried[i] = min(n, 1)
+		}
+	}
+	s.loose = counters
+}
+
+// uncount takes back what a step has done to the loose counters.
+func uncount(from, to *State, step Step) {
+	if from.loose.has(looseTimeouts) {
+		uncountTimeouts(from, to, step)
+	}
+	switch p, r := &to.producer, step.Record; {
+	case !from.loose.has(looseRetries):
+	case step.Action == Send:
+		p.retried[r-1] = min(p.retried[r-1], 1)
+	case step.Action == Reply && step.Error.ofSequence() && p.queued().Has(r):
+		p.retried[r-1] = afterSequenceError
+	}
+}
+
+func uncountTimeouts(from, to *State, step Step) {
+	switch {
+	case step.Action == ProposeShrink, step.Action == Fence && step.Broker != from.controller.Leader:
+		for i := range from.rf {
+			to.replicas[i].timeouts = from.replicas[i].timeouts
+		}
+	case step.Action == Isolate:
+		r := to.Replica(step.Broker)
+		for other := range to.Brokers().All {
+			r.timeouts[other] = min(r.timeouts[other], 1)
+		}
+	}
+}
+
+// giveUp fails a record that waits for a retry, as if its last failure had used up its retries.
+func (m *Model) giveUp(s *State) {
+	k := &m.kafka
+	for r := range s.producer.queued().All {
+		t := k.fork(s)
+		k.meet(t, LastRetry)
+		if k.fail(t, r); s.producer.retried[r-1] == afterSequenceError {
+			k.bumpEpoch(t)
+		}
+		k.resolveSequences(t)
+		k.take(Step{Action: Reply, Record: r})
+	}
+}

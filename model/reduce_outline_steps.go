@@ -1,0 +1,99 @@
+package model
+
+// idler is a broker that never fetches. While an outline takes Kafka's steps it is in every ISR, so
+// that none of them moves a high watermark: only chance does.
+const idler BrokerID = 0
+
+// outlineSteps are Kafka's for the producer and for whoever may lead, and chance for the rest.
+func (m *Model) outlineSteps(s *State) {
+	k, held := &m.kafka, &m.aside
+	*held = *s
+	held.setIdler(idler.set())
+	held.minISR++
+	var informed BrokerSet
+	for b := range s.Brokers().All {
+		if s.Replica(b).nInbox > 0 {
+			informed |= b.set()
+		}
+	}
+	k.handleRequests(held)
+	k.receiveReplies(held)
+	k.deliverMetadata(held)
+	k.replicate(held, informed)
+	k.sendRequests(held)
+	k.injectFaults(held)
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); r.Leads() {
+			m.commitByChance(s, b)
+			if s.outline == shaky && r.epoch == s.controller.LeaderEpoch || s.underMinISR(r.isr) {
+				m.refuseForMinISR(s, b)
+			}
+		}
+	}
+}
+
+// endOutlineStep takes the idler out again. An outline's ISRs do not grow.
+func endOutlineStep(from, to *State, step Step) bool {
+	to.setIdler(0)
+	to.minISR = from.minISR
+	return step.Action != ProposeExpand
+}
+
+func (s *State) setIdler(to BrokerSet) {
+	set := func(isr *BrokerSet) {
+		if *isr != 0 {
+			*isr = *isr&^idler.set() | to
+		}
+	}
+	for i := range s.rf {
+		r := &s.replicas[i]
+		set(&r.isr)
+		for j := range r.nInbox {
+			set(&r.inbox[j].isr)
+		}
+	}
+}
+
+// commitByChance moves b's high watermark as far as the followers that the outline still has allow.
+func (m *Model) commitByChance(s *State, b BrokerID) {
+	k, r := &m.kafka, s.Replica(b)
+	limit := r.end
+	for f := range (r.isr &^ b.set()).All {
+		if !s.leftToChance(r, f) {
+			limit = min(limit, max(r.reported[f], 1)-1)
+		}
+	}
+	for to := r.highWatermark + 1; to <= limit && !k.gated(s, r); to++ {
+		t := k.fork(s)
+		// A joiner may have made up the number. The refusal is a step of its own.
+		t.minISR = 0
+		k.moveWatermark(t, b, to)
+		k.take(Step{Action: Report, Peer: b})
+	}
+}
+
+// refuseForMinISR answers a request to b as if its ISR were too small.
+func (m *Model) refuseForMinISR(s *State, b BrokerID) {
+	k := &m.kafka
+	for r := range s.producer.requested().All {
+		q := s.producer.request(r)
+		counted := q.stage == waiting && k.config.refusalsAddCopies() && s.Replica(b).epoch == s.controller.LeaderEpoch
+		afterAppend := q.stage == waiting && !k.config.Protocol.MinISRGatesWatermark && (!counted || s.lateRefusals > 0)
+		if q.to == b && (afterAppend || s.producer.readable(q)) {
+			t := k.fork(s)
+			if counted {
+				t.lateRefusals--
+			}
+			refused := t.producer.request(r)
+			refused.stage, refused.code, refused.offset = answered, NotEnoughReplicas, 0
+			k.take(Step{Action: Reject, Broker: b, Record: r})
+		}
+	}
+	// An abandoned request that is refused lets the one behind it through.
+	for i, o := range s.orphans[:s.nOrphans] {
+		if o.to == b && !o.behind {
+			k.fork(s).removeOrphan(uint8(i))
+			k.take(Step{Action: Reject, Broker: b, Record: o.batch.record(), Late: true})
+		}
+	}
+}

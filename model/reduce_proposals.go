@@ -1,0 +1,25 @@
+package model
+
+// doomedProposals skips a proposal that the controller must refuse, for its stale partition epoch. It
+// only holds the leader back, so a run without it can do the same. That needs the min.isr gate on the
+// high watermark: before it, a pending joiner could turn NOT_ENOUGH_REPLICAS_AFTER_APPEND into an ack.
+var doomedProposals = reduction{
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	suits:   func(k *kafka) bool { return k.config.Protocol.MinISRGatesWatermark },
+	filters: map[Action]filter{ProposeExpand: mayBeAccepted, ProposeShrink: mayBeAccepted},
+	merge:   func(_ *Model, s *State) { s.forgetUnfencings() },
+}
+
+func mayBeAccepted(_ *Model, from, _ *State, step Step) bool {
+	return from.Replica(step.Broker).nInbox == 0
+}
+
+// forgetUnfencings clears what only a leader that proposes with metadata in its inbox reads.
+func (s *State) forgetUnfencings() {
+	for i := range s.rf {
+		r := &s.replicas[i]
+		for j := range r.nInbox {
+			r.inbox[j].thenUnfenced = 0
+		}
+	}
+}

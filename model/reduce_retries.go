@@ -1,0 +1,76 @@
+package model
+
+// Both reductions here take a step together with the one before. Each leaves a state that can do all
+// that the state before it could, so no violation is missed, and each is one of Kafka's steps, so
+// none is invented.
+
+// hurriedFailures lets the producer hear at once of failures that only lead to a retry. It need not
+// retry until it wants to.
+var hurriedFailures = reduction{
+	levels: keepsVerdicts, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	suits: onlyAnswersEndBatches,
+	merge: (*Model).hearFailures,
+}
+
+// hurriedRequests has a request handled as it is sent, if the producer can do nothing else until it
+// is answered: it could then have been sent at whatever later time it is handled.
+var hurriedRequests = reduction{
+	levels: keepsVerdicts, preserves: hurriedFailures.preserves, survives: hurriedFailures.survives,
+	suits:   onlyAnswersEndBatches,
+	filters: map[Action]filter{Send: handleAtOnce},
+}
+
+func onlyAnswersEndBatches(k *kafka) bool {
+	c := &k.config.Producer
+	return c.Acks != Acks0 && (!c.Idempotence || c.OnSequenceError != FailBatch) && !c.NumbersEachAttempt && !c.MergesRetries
+}
+
+// retriesFreely reports that a failed attempt costs nothing, and that no record waits to be sent for
+// the first time.
+func (m *Model) retriesFreely(s *State) bool {
+	return !s.countsRetries() && m.kafka.unsent(&s.producer) == 0 && !s.budget.may(endsBatches)
+}
+
+// hearFailures takes nothing away if the order of retries does not depend on the order of failures.
+func (m *Model) hearFailures(s *State) {
+	p := &s.producer
+	if open := p.open(); !s.idempotent && open&(open-1) != 0 || !m.retriesFreely(s) {
+		return
+	}
+	for again := true; again; {
+		again = false
+		for r := range p.requested().All {
+			if q := p.request(r); q.ahead == 0 && q.onlyRetried() {
+				// Failing the requests of a dead connection one by one is the same as all at once.
+				if q.stage == unanswerable {
+					m.kafka.disconnect(s, q.to)
+				} else {
+					m.kafka.receive(s, r)
+				}
+				again = true
+			}
+		}
+	}
+}
+
+func (q *request) onlyRetried() bool {
+	return q.stage == unanswerable ||
+		q.code == NotLeaderOrFollower || q.code == NotEnoughReplicas || q.code == NotEnoughReplicasAfterAppend
+}
+
+// handleAtOnce drops an attempt that came to nothing, and so need not have been made.
+func handleAtOnce(m *Model, from, to *State, sent Step) bool {
+	k, p := &m.kafka, &to.producer
+	if p.requested() != sent.Record.Set() || !to.idempotent && p.queue[0] != 0 ||
+		!m.retriesFreely(to) || to.budget.may(endsRequests) || k.mayDieSyncing(to) {
+		return true
+	}
+	q := p.request(sent.Record)
+	handled := k.produce(to, q.to, q.batch)
+	k.respond(to, handled)
+	// With looseRetries, a failed attempt is a chance to give up.
+	if handled.Action == Reject && q.onlyRetried() && !to.loose.has(looseRetries) {
+		return false
+	}
+	return m.refine(from, to, handled)
+}

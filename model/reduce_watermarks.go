@@ -1,0 +1,115 @@
+package model
+
+// roughWatermarks keeps of a high watermark only what shows. A hole changes which commits show, in
+// one log only.
+var roughWatermarks = reduction{
+	levels: keepsTraces, preserves: recordFacts, survives: producerEffects | brokerEffects,
+	suits:   watermarksOnlyCommit,
+	filters: map[Action]filter{Fetch: fetchShows},
+	merge:   (*Model).roughenWatermarks,
+}
+
+// highestWatermarks tries only the newest checkpoint. All that an inherited high watermark does is
+// let a new leader answer a duplicate sooner, and an answer can always be put off (see
+// answersDuplicate). So a replica with a higher one can do all that it could with a lower.
+var highestWatermarks = reduction{
+	levels: keepsTraces, preserves: recordFacts, survives: producerEffects | brokerEffects | tearsLog,
+	suits: func(k *kafka) bool {
+		return watermarksOnlyCommit(k) && (k.config.Protocol.MinISRGatesWatermark || !k.config.Producer.Idempotence)
+	},
+	filters: map[Action]filter{
+		Kill: newestCheckpoint, CutPower: newestCheckpoint, TearRoll: newestCheckpoint, Deduplicate: answersDuplicate,
+	},
+}
+
+// promptWatermarks lets a follower learn the high watermark as soon as it can, for the same reason.
+var promptWatermarks = reduction{
+	levels: keepsVerdicts, preserves: highestWatermarks.preserves, survives: highestWatermarks.survives,
+	suits:   highestWatermarks.suits,
+	filters: map[Action]filter{Fetch: carriesData},
+	merge:   (*Model).spreadWatermarks,
+}
+
+// watermarksOnlyCommit is false where a follower's high watermark also decides where it truncates, or
+// who may join.
+func watermarksOnlyCommit(k *kafka) bool {
+	return !k.truncationPhase && k.config.Protocol.JoinAtEpochStart
+}
+
+func carriesData(_ *Model, _, _ *State, step Step) bool { return step.Count > 0 }
+
+// fetchShows is false for an empty fetch whose high watermark the follower cannot tell from its own.
+func fetchShows(m *Model, from, to *State, step Step) bool {
+	was, is, asked := from.Replica(step.Broker), to.Replica(step.Broker), m.asked(to)
+	return step.Count > 0 || was.lastShowing(is.highWatermark, asked) != was.lastShowing(was.highWatermark, asked)
+}
+
+func newestCheckpoint(_ *Model, from, to *State, step Step) bool {
+	return step.Checkpoint == min(from.Replica(step.Broker).highWatermark, to.Replica(step.Broker).end)
+}
+
+// answersDuplicate is false if a duplicate was just put to wait for the high watermark. Left
+// unread it blocks its connection just as well, and can be handled when the wait would end, with
+// the same answer: the gate on the watermark makes sure that the min.isr check passes then.
+func answersDuplicate(_ *Model, _, to *State, step Step) bool {
+	return step.Late || to.outline != exact || to.producer.request(step.Record).stage != waiting
+}
+
+// spreadWatermarks answers the fetches that carry no data and tell the leader nothing new.
+func (m *Model) spreadWatermarks(s *State) {
+	for i := range s.rf {
+		leader := &s.replicas[i]
+		if !leader.Leads() {
+			continue
+		}
+		for b := range s.Brokers().All {
+			f := s.Replica(b)
+			if f.highWatermark >= leader.highWatermark || !f.up || f.Leads() || f.epoch != leader.epoch || m.kafka.stoppedFetching(s, leader, b) {
+				continue
+			}
+			known := !(leader.isr | leader.proposed).Has(b) || leader.reported[b] == f.end+1
+			if known && f.end == leader.end && divergence(leader, f) == f.end {
+				f.highWatermark = leader.highWatermark
+			}
+		}
+	}
+}
+
+func (m *Model) roughenWatermarks(s *State) {
+	asked := m.asked(s)
+	for i := range s.rf {
+		s.replicas[i].roughenWatermark(asked, asked|^s.producer.acked)
+	}
+}
+
+// roughenWatermark lowers the high watermark, and the follower positions that feed it, to the last
+// offset where passing shows. The watermark also sets the bar for joining the ISR, which
+// epochStart takes over.
+func (r *Replica) roughenWatermark(asked, unacked RecordSet) {
+	if r.Leads() {
+		r.epochStart = max(r.epochStart, r.highWatermark)
+		for f := range (r.isr | r.proposed).All {
+			// A position at the log's end also shows that the follower does not lag.
+			if end := r.reported[f] - 1; r.reported[f] != 0 && end <= r.epochStart && end < r.end {
+				end = r.lastShowing(end, unacked)
+				r.reported[f] = end + min(end, 1)
+			}
+		}
+	}
+	r.highWatermark = r.lastShowing(r.highWatermark, asked)
+}
+
+// lastShowing is the end of the last batch below end whose commit shows: one that a request may
+// wait for, or one that is not the next in order, which is all that the default properties look for.
+func (r *Replica) lastShowing(end Offset, awaited RecordSet) Offset {
+	var last Offset
+	var newest Record
+	for o, b := range r.log[:end] {
+		record := b.record()
+		if awaited.Has(record) || record != EarlierBatch && record != newest+1 {
+			last = Offset(o + 1)
+		}
+		newest = max(newest, record)
+	}
+	return last
+}

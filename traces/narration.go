@@ -1,0 +1,100 @@
+package traces
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// narrate fills in a template from the table of faults or of properties.
+func narrate[T scene | ending](text string, data T) (string, error) {
+	t, err := template.New("").Parse(text)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	err = t.Execute(&b, data)
+	return b.String(), err
+}
+
+// FireAndForget and Idempotent describe the producer to both kinds of template.
+func (s *story) FireAndForget() bool { return s.config.Producer.Acks == model.Acks0 }
+func (s *story) Idempotent() bool    { return s.config.Producer.Idempotence }
+
+// A scene is what a fault's narration may mention. Its texts are empty where there is nothing to say.
+type scene struct {
+	*story
+	model.Step
+}
+
+// Unanswered is the records whose requests have ended with their connection.
+func (s scene) Unanswered() string { return andList(recordNames(s.Step.Unanswered)) }
+
+// Gone is those of them that no broker will read.
+func (s scene) Gone() string { return andList(recordNames(s.Step.Unanswered &^ s.now().Unconfirmed())) }
+
+// Failed is the records that the application is now told have failed.
+func (s scene) Failed() string { return andList(recordNames(s.now().Failed() &^ s.before().Failed())) }
+
+// Written is what the broker's log has gained, and Lost the end that it has lost.
+func (s scene) Written() string {
+	return beyond(s.now().Replica(s.Broker), s.before().Replica(s.Broker))
+}
+func (s scene) Lost() string { return beyond(s.before().Replica(s.Broker), s.now().Replica(s.Broker)) }
+
+func beyond(r, other *model.Replica) string {
+	if r.LogEnd() <= other.LogEnd() {
+		return ""
+	}
+	return span(r, other.LogEnd(), r.LogEnd())
+}
+
+// Hole is what stood at the Count offsets from Offset.
+func (s scene) Hole() string {
+	return span(s.before().Replica(s.Broker), s.Offset, s.Offset+model.Offset(s.Count))
+}
+
+// An ending is what a property's conclusion may mention.
+type ending struct {
+	*story
+	invariants.Violation
+}
+
+// AckedIn, FailedIn and ExposedIn are the number of the step that first made Record so.
+func (e ending) AckedIn() int   { return e.entered((*model.State).Acked) }
+func (e ending) FailedIn() int  { return e.entered((*model.State).Failed) }
+func (e ending) ExposedIn() int { return e.entered((*model.State).Exposed) }
+
+func (e ending) entered(set func(*model.State) model.RecordSet) int {
+	return slices.IndexFunc(e.states, func(state model.State) bool { return set(&state).Has(e.Record) })
+}
+
+// Stored reports whether Broker's log has Record.
+func (e ending) Stored() bool {
+	r := e.now().Replica(e.Broker)
+	return r.RecordsBelow(r.LogEnd()).Has(e.Record)
+}
+
+// Lacking says who does not have Record.
+func (e ending) Lacking() string {
+	if e.Broker == 0 {
+		return "no replica has it"
+	}
+	return fmt.Sprintf("the leader, %s, does not have it", e.Broker)
+}
+
+// ShownOffset is Offset as the trace counts it.
+func (e ending) ShownOffset() int { return shownOffset(e.now().Replica(e.Broker), e.Offset) }
+
+// EntryOn names what b has at Offset.
+func (e ending) EntryOn(b model.BrokerID) string {
+	r := e.now().Replica(b)
+	if r.Hole(e.Offset) {
+		return "a hole"
+	}
+	return recordName(r.RecordAt(e.Offset))
+}
