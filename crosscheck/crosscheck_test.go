@@ -10,9 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/release"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 )
 
@@ -21,7 +20,7 @@ const maxVerifiers = 4
 
 func TestSPINAgrees(t *testing.T) {
 	pan, grid := buildVerifier(t), cells(t)
-	ours, err := check.Run(t.Context(), grid, check.Options{NoTraces: true})
+	ours, err := new(check.Checker).Answer(t.Context(), grid...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +34,7 @@ func TestSPINAgrees(t *testing.T) {
 }
 
 // noticesLossOf shows that the comparison can fail: mc without one of Kafka's fixes must disagree.
-func noticesLossOf(t *testing.T, guard string, grid []check.Request, theirs []findings) {
+func noticesLossOf(t *testing.T, guard string, grid []check.Question, theirs []findings) {
 	t.Helper()
 	without, err := release.ParseGuards(guard)
 	if err != nil {
@@ -45,14 +44,14 @@ func noticesLossOf(t *testing.T, guard string, grid []check.Request, theirs []fi
 	for i := range weakened {
 		weakened[i].Settings.Without = without
 	}
-	results, err := check.Run(t.Context(), weakened, check.Options{NoTraces: true})
+	results, err := new(check.Checker).Answer(t.Context(), weakened...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	differences := 0
 	for i, r := range results {
 		for p, outcome := range r.Properties {
-			if outcome.Verdict == result.Violated && !slices.Contains(theirs[i].broken, p) {
+			if outcome.Verdict == check.Violated && !slices.Contains(theirs[i].broken, p) {
 				differences++
 			}
 		}
@@ -63,7 +62,7 @@ func noticesLossOf(t *testing.T, guard string, grid []check.Request, theirs []fi
 	}
 }
 
-func checkAll(t *testing.T, pan verifier, grid []check.Request) []findings {
+func checkAll(t *testing.T, pan verifier, grid []check.Question) []findings {
 	t.Helper()
 	found := make([]findings, len(grid))
 	var group errgroup.Group
@@ -88,13 +87,13 @@ func checkAll(t *testing.T, pan verifier, grid []check.Request) []findings {
 	return found
 }
 
-func compare(t *testing.T, p invariants.Property, grid []check.Request, ours []result.Result, theirs []findings) {
+func compare(t *testing.T, p invariants.Property, grid []check.Question, ours []check.Result, theirs []findings) {
 	t.Helper()
-	count := map[result.Verdict]int{}
+	count := map[check.Verdict]int{}
 	for i, cell := range grid {
-		want := result.Holds
+		want := check.Holds
 		if slices.Contains(theirs[i].broken, p) {
-			want = result.Violated
+			want = check.Violated
 		}
 		count[want]++
 		if got := ours[i].Properties[p].Verdict; got != want {
@@ -102,8 +101,8 @@ func compare(t *testing.T, p invariants.Property, grid []check.Request, ours []r
 				cell.Name, p, strings.Join(environment(cell, []invariants.Property{p}), " "))
 		}
 	}
-	t.Logf("%d hold, %d are violated", count[result.Holds], count[result.Violated])
-	if rarer := min(count[result.Holds], count[result.Violated]); rarer*10 < len(grid) {
+	t.Logf("%d hold, %d are violated", count[check.Holds], count[check.Violated])
+	if rarer := min(count[check.Holds], count[check.Violated]); rarer*10 < len(grid) {
 		t.Errorf("only %d of %d cells have the rarer verdict, so agreement says little", rarer, len(grid))
 	}
 }

@@ -9,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 )
@@ -68,13 +67,13 @@ func cross(left, right []string) []string {
 var properties = []invariants.Property{invariants.NoLostAck, invariants.NoDuplicate, invariants.InOrder}
 
 // cells lists each question of the grid once, named by the flags that put it to mc check.
-func cells(t *testing.T) []check.Request {
+func cells(t *testing.T) []check.Question {
 	t.Helper()
 	type question struct {
 		settings.Settings
-		result.Bounds
+		check.Bounds
 	}
-	var requests []check.Request
+	var requests []check.Question
 	seen := map[question]bool{}
 	for _, b := range grid {
 		for _, setup := range b.setups {
@@ -89,7 +88,7 @@ func cells(t *testing.T) []check.Request {
 	return requests
 }
 
-func newCell(t *testing.T, setup, faults string, records int) check.Request {
+func newCell(t *testing.T, setup, faults string, records int) check.Question {
 	t.Helper()
 	values := map[string]string{}
 	for assignment := range strings.FieldsSeq(standard + " " + setup) {
@@ -106,10 +105,10 @@ func newCell(t *testing.T, setup, faults string, records int) check.Request {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bounds, err := result.NewBounds(&records, nil, strings.Split(faults, ","))
+	bounds, err := check.Limits{Records: &records, Faults: strings.Split(faults, ",")}.Bounds()
 	if err != nil {
 		t.Fatal(err)
 	}
 	resolved.Name = fmt.Sprintf("%s--records=%d --faults=%s", flags, records, faults)
-	return check.Request{Resolved: resolved, Bounds: bounds, Properties: properties}
+	return check.Question{Resolved: resolved, Bounds: bounds, Properties: properties, NoTraces: true}
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/check"
+	"kafkamc/check"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -54,7 +54,7 @@ type findings struct {
 
 // check searches until nothing more breaks: pan stops at its first failed assertion, so it is
 // run again without that property.
-func (v verifier) check(ctx context.Context, cell check.Request) (findings, error) {
+func (v verifier) check(ctx context.Context, cell check.Question) (findings, error) {
 	var found findings
 	for open := slices.Clone(cell.Properties); len(open) > 0; {
 		cmd := exec.CommandContext(ctx, filepath.Join(v.dir, "pan"), "-n", "-w18", "-m"+strconv.Itoa(v.maxDepth))
@@ -101,7 +101,7 @@ func parseReport(report string) (findings, error) {
 }
 
 // environment passes the settings as configured. What a release makes of them is the model's to know.
-func environment(cell check.Request, open []invariants.Property) []string {
+func environment(cell check.Question, open []invariants.Property) []string {
 	s := cell.Settings
 	env := []string{"RELEASE=" + strings.ReplaceAll(s.Kafka.String(), ".", "")}
 	set := func(name string, value int) {

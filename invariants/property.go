@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/names"
 	"kafkamc/model"
 )
 

@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/names"
 )
 
 // Action is a kind of step.

@@ -137,6 +137,9 @@ type Producer struct {
 	Untried Mishaps
 }
 
+// CanStop reports whether some error makes the producer send nothing more.
+func (p Producer) CanStop() bool { return p.Idempotence && p.OnSequenceError == FailProducer }
+
 // Mishaps is a set of things that can befall a batch of an idempotent producer.
 type Mishaps uint8
 
@@ -149,6 +152,8 @@ const (
 	LastRetry
 	// LostReplyInOldEpoch: the producer has bumped its epoch since it numbered the batch.
 	LostReplyInOldEpoch
+	// UnknownProducer is the SequenceError UNKNOWN_PRODUCER_ID.
+	UnknownProducer
 )
 
 // Reaction is what an idempotent producer does when its oldest open batch is out of sequence.

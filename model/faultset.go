@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/names"
 )
 
 func (f Fault) String() string { return faults[f].name }

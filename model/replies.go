@@ -35,7 +35,9 @@ func (k *kafka) receive(s *State, r Record) {
 	case !p.open().Has(r):
 		// The batch has expired, and the application has been told.
 	case q.code.ofSequence():
-		k.meet(s, SequenceError)
+		if k.meet(s, SequenceError); q.code == UnknownProducerID {
+			k.meet(s, UnknownProducer)
+		}
 		k.sequenceError(s, q)
 	default:
 		k.retry(s, r)

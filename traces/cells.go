@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 )
 
 // Markdown renders the trace as a table between its headline and its conclusion. Property names

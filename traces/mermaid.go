@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 

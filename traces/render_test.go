@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 

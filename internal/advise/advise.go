@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"slices"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/readers"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
 	"kafkamc/invariants"
 )
 
@@ -23,15 +22,14 @@ const DefaultMaxRF = 3
 
 // Adviser answers one question for any number of configurations, and searches none twice.
 type Adviser struct {
-	Bounds     result.Bounds
+	Bounds     check.Bounds
 	Properties []invariants.Property
 	// MaxRF is the highest replication factor to suggest.
 	MaxRF   int
-	Options check.Options
+	Checker check.Checker
 
-	judged map[question]Judgement
 	// killers are the small searches that have refuted a candidate, most recently useful first.
-	killers []result.Bounds
+	killers []check.Bounds
 }
 
 // Advice is the answer for one configuration.
@@ -63,10 +61,12 @@ type Obstacle struct {
 
 // Option is one way to make the properties hold.
 type Option struct {
-	Changes      []Change            `json:"changes"`
-	Settings     settings.Settings   `json:"settings"`
-	Availability result.Availability `json:"availability"`
-	Remedy       Remedy              `json:"remedy"`
+	Changes      []Change           `json:"changes"`
+	Settings     settings.Settings  `json:"settings"`
+	Availability check.Availability `json:"availability"`
+	Remedy       Remedy             `json:"remedy"`
+	// CanStop: with the changes, and not before, some sequence errors stop the producer for good.
+	CanStop bool `json:"producer_can_stop,omitempty"`
 	// Warnings are those that the changes bring.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -81,7 +81,7 @@ type Change struct {
 func (c Change) String() string { return fmt.Sprintf("%s from %s to %s", c.Key, c.From, c.To) }
 
 // Advise tries candidates with one change, then two, and so on, until some hold.
-func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, error) {
+func (a *Adviser) Advise(ctx context.Context, c sources.Configuration) (Advice, error) {
 	current, err := c.Resolve()
 	if err != nil {
 		return Advice{}, err
@@ -100,7 +100,7 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 			continue
 		}
 		// Nobody upgrades Kafka to get past a min.insync.replicas that is too high.
-		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Verdict != result.Violated {
+		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Verdict != check.Violated {
 			continue
 		}
 		bug := a.avoidableBug(next.Settings, current.Settings)
@@ -116,13 +116,14 @@ func (a *Adviser) Advise(ctx context.Context, c readers.Configuration) (Advice, 
 			if len(judgement.Broken) > 0 {
 				advice.Obstacle = &Obstacle{next.changes, judgement.Broken[0]}
 			}
-		case judgement.Verdict == result.Unknown:
+		case judgement.Verdict == check.Unknown:
 			advice.Undecided++
 		case bug != "":
 			advice.Withheld = &Withheld{next.changes, bug}
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
+				CanStop:  next.Settings.CanStop() && !current.Settings.CanStop(),
 				Warnings: slices.DeleteFunc(next.Warnings, func(w string) bool { return slices.Contains(current.Warnings, w) }),
 			})
 		}
@@ -152,14 +153,14 @@ func sameKeys(a, b []Change) bool {
 }
 
 // Verdict is holds if the settings hold as they are or with an option, and violated if none can.
-func (a Advice) Verdict() result.Verdict {
+func (a Advice) Verdict() check.Verdict {
 	switch {
 	case len(a.Options) > 0:
-		return result.Holds
+		return check.Holds
 	case !a.Current.needsChange():
 		return a.Current.Verdict
 	case a.Undecided > 0:
-		return result.Unknown
+		return check.Unknown
 	}
-	return result.Violated
+	return check.Violated
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"kafkamc/internal/clients"
-	"kafkamc/internal/readers"
-	"kafkamc/internal/release"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/sources"
 	"kafkamc/model"
 )
 
@@ -19,7 +19,7 @@ type candidate struct {
 }
 
 // candidates lists the combinations of changes that behave differently, fewest and cheapest first.
-func candidates(c readers.Configuration, current settings.Settings, maxRF int) []candidate {
+func candidates(c sources.Configuration, current settings.Settings, maxRF int) []candidate {
 	var all []candidate
 	for _, changes := range combinations(current, maxRF) {
 		// A combination that the client or the release refuses is no candidate.

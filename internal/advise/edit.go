@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/readers/source"
+	"kafkamc/internal/sources/source"
 )
 
 // An editor gathers changes to lines of files.

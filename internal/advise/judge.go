@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -14,10 +13,10 @@ import (
 
 // Judgement is whether all the properties hold for one configuration.
 type Judgement struct {
-	Verdict result.Verdict `json:"verdict"`
+	Verdict check.Verdict `json:"verdict"`
 	// Broken is the violations met before the search stopped.
-	Broken       []Violation         `json:"broken,omitempty"`
-	Availability result.Availability `json:"availability"`
+	Broken       []Violation        `json:"broken,omitempty"`
+	Availability check.Availability `json:"availability"`
 	// Bug is a known bug of the client that breaks a property, and that an upgrade would fix.
 	Bug string `json:"bug,omitempty"`
 	// StoodIn: the verdict is unknown because the client's behaviour is.
@@ -34,15 +33,7 @@ func (v Violation) String() string { return fmt.Sprintf("%s is broken by %s", v.
 
 // needsChange also covers settings that hold only because they acknowledge nothing.
 func (j Judgement) needsChange() bool {
-	return j.Verdict == result.Violated || j.Verdict == result.Holds && (!j.Availability.Writable || j.Bug != "")
-}
-
-// A question is what decides one search.
-type question struct {
-	config model.Config
-	bounds result.Bounds
-	// everyProperty: the search goes on after the first violation.
-	everyProperty bool
+	return j.Verdict == check.Violated || j.Verdict.Vacuous(j.Availability) || j.Verdict == check.Holds && j.Bug != ""
 }
 
 // judgeCurrent names every property that one fault breaks, since the first found may be the least.
@@ -66,43 +57,26 @@ func (a *Adviser) judge(ctx context.Context, resolved settings.Resolved) (j Judg
 	return j, err
 }
 
-func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds result.Bounds, everyProperty bool) (Judgement, error) {
-	q := question{resolved.Settings.Model(bounds.Records), bounds, everyProperty}
-	if j, ok := a.judged[q]; ok {
-		return j, nil
-	}
-	if ctx.Err() != nil {
-		return Judgement{Verdict: result.Unknown}, nil //nolint:nilerr // running out of time is a verdict
-	}
-	options := a.Options
-	options.NoTraces, options.FirstViolation = true, !everyProperty
-	found, err := check.Run(ctx, []check.Request{{Resolved: resolved, Bounds: bounds, Properties: a.Properties}}, options)
+func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds check.Bounds, everyProperty bool) (Judgement, error) {
+	results, err := a.Checker.Answer(ctx, check.Question{
+		Resolved: resolved, Bounds: bounds, Properties: a.Properties, NoTraces: true, FirstViolation: !everyProperty,
+	})
 	if err != nil {
 		return Judgement{}, err
 	}
-	if a.judged == nil {
-		a.judged = map[question]Judgement{}
-	}
-	a.judged[q] = a.summarise(found[0])
-	return a.judged[q], nil
-}
-
-func (a *Adviser) summarise(found result.Result) Judgement {
-	j := Judgement{Verdict: result.Holds, Availability: found.Availability}
-	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == result.Client
+	found := results[0]
+	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability}
+	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client
 	for _, property := range a.Properties {
-		switch outcome := found.Properties[property]; {
-		case outcome.Verdict == result.Violated:
-			j.Verdict, j.Broken = result.Violated, append(j.Broken, Violation{property, outcome.BreaksWith[0]})
-		case outcome.Verdict != result.Holds && j.Verdict == result.Holds:
-			j.Verdict = result.Unknown
+		if outcome := found.Properties[property]; outcome.Verdict == check.Violated {
+			j.Broken = append(j.Broken, Violation{property, outcome.BreaksWith[0]})
 		}
 	}
-	return j
+	return j, nil
 }
 
 // ladder lists the bounds to search in turn. It ends with the full ones.
-func (a *Adviser) ladder() []result.Bounds {
+func (a *Adviser) ladder() []check.Bounds {
 	full := a.Bounds
 	oneFault := full
 	oneFault.MaxFaults = min(full.MaxFaults, 1)
@@ -111,8 +85,8 @@ func (a *Adviser) ladder() []result.Bounds {
 	}
 	oneRecord := full
 	oneRecord.Records = 1
-	var steps []result.Bounds
-	for _, bounds := range slices.Concat([]result.Bounds{oneFault}, a.killers, []result.Bounds{oneRecord}) {
+	var steps []check.Bounds
+	for _, bounds := range slices.Concat([]check.Bounds{oneFault}, a.killers, []check.Bounds{oneRecord}) {
 		if bounds != full && !slices.Contains(steps, bounds) {
 			steps = append(steps, bounds)
 		}
@@ -125,6 +99,6 @@ func (a *Adviser) learn(broken []Violation, records int) {
 	if len(broken) == 0 || broken[0].Faults.Total() <= 1 {
 		return
 	}
-	killer := result.Bounds{Records: records, MaxFaults: broken[0].Faults.Total(), Faults: broken[0].Faults}
-	a.killers = slices.Insert(slices.DeleteFunc(a.killers, func(b result.Bounds) bool { return b == killer }), 0, killer)
+	killer := check.Bounds{Records: records, MaxFaults: broken[0].Faults.Total(), Faults: broken[0].Faults}
+	a.killers = slices.Insert(slices.DeleteFunc(a.killers, func(b check.Bounds) bool { return b == killer }), 0, killer)
 }

@@ -3,9 +3,9 @@ package advise
 import (
 	"slices"
 
-	"kafkamc/internal/readers"
-	"kafkamc/internal/readers/source"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
+	"kafkamc/internal/sources/source"
 )
 
 // Remedy is how to make an option's changes.
@@ -27,13 +27,13 @@ type Step struct {
 
 // A goal is a configuration and the option chosen for it.
 type goal struct {
-	readers.Configuration
+	sources.Configuration
 	option Option
 }
 
 // A workspace is the user's input, as it was read.
 type workspace struct {
-	input readers.Input
+	input sources.Input
 	files []*source.File
 }
 
@@ -75,7 +75,7 @@ func (w workspace) confirms(e *editor, goals []goal, unpatched [][]Change) bool 
 	if err != nil {
 		return false
 	}
-	byLabel := map[string]readers.Configuration{}
+	byLabel := map[string]sources.Configuration{}
 	for _, c := range configurations {
 		byLabel[c.Label] = c
 	}

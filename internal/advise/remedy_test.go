@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/readers"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
 )
 
 const strimziTopic = "kind: KafkaTopic\nmetadata: {name: orders}\nspec:\n"
@@ -83,7 +83,7 @@ func TestRemedy(t *testing.T) {
 	for _, tc := range edits {
 		t.Run(tc.name, func(t *testing.T) {
 			before, after := marks.ReplaceAllString(tc.text, "$1"), marks.ReplaceAllString(tc.text, "$2")
-			input := readers.Input{Dir: t.TempDir(), Paths: []string{cmp.Or(tc.file, "config")}}
+			input := sources.Input{Dir: t.TempDir(), Paths: []string{cmp.Or(tc.file, "config")}}
 			path := filepath.Join(input.Dir, input.Paths[0])
 			must(t, os.WriteFile(path, []byte(before), 0o600))
 
@@ -104,7 +104,7 @@ func TestRemedy(t *testing.T) {
 
 var marks = regexp.MustCompile(`⟦([^→]*)→([^⟧]*)⟧`)
 
-func remedyFor(t *testing.T, input readers.Input, changes string) Remedy {
+func remedyFor(t *testing.T, input sources.Input, changes string) Remedy {
 	t.Helper()
 	files, err := input.Files()
 	must(t, err)

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"kafkamc/internal/readers"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/sources"
 	"kafkamc/invariants"
 )
 
 // Report is the advice for a whole input.
 type Report struct {
-	Bounds     result.Bounds         `json:"bounds"`
+	Bounds     check.Bounds          `json:"bounds"`
 	Properties []invariants.Property `json:"properties"`
 	MaxRF      int                   `json:"max_rf"`
 	Groups     []Group               `json:"advice"`
@@ -28,11 +28,11 @@ type Group struct {
 	// Others has the labels of the configurations after the first.
 	Others []string `json:"others,omitempty"`
 
-	members []readers.Configuration
+	members []sources.Configuration
 }
 
 // Run advises on every configuration of the input.
-func (a *Adviser) Run(ctx context.Context, input readers.Input) (Report, error) {
+func (a *Adviser) Run(ctx context.Context, input sources.Input) (Report, error) {
 	files, err := input.Files()
 	if err != nil {
 		return Report{}, err
@@ -59,7 +59,7 @@ func (a *Adviser) Run(ctx context.Context, input readers.Input) (Report, error) 
 			report.Groups[i].join(c, advice)
 		} else {
 			index[key] = len(report.Groups)
-			report.Groups = append(report.Groups, Group{Advice: advice, members: []readers.Configuration{c}})
+			report.Groups = append(report.Groups, Group{Advice: advice, members: []sources.Configuration{c}})
 		}
 	}
 	for _, g := range report.Groups {
@@ -70,7 +70,7 @@ func (a *Adviser) Run(ctx context.Context, input readers.Input) (Report, error) 
 	return report, nil
 }
 
-func (g *Group) join(c readers.Configuration, advice Advice) {
+func (g *Group) join(c sources.Configuration, advice Advice) {
 	g.members, g.Others = append(g.members, c), append(g.Others, c.Label)
 	g.Warnings = distinct(slices.Concat(g.Warnings, advice.Warnings))
 }
@@ -100,11 +100,10 @@ func (r Report) FirstOptions() (Remedy, error) {
 }
 
 // Verdict is the worst of the groups'.
-func (r Report) Verdict() result.Verdict {
-	for _, verdict := range []result.Verdict{result.Violated, result.Unknown} {
-		if slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Verdict() == verdict }) {
-			return verdict
-		}
+func (r Report) Verdict() check.Verdict {
+	verdict := check.Holds
+	for _, g := range r.Groups {
+		verdict = verdict.And(g.Verdict())
 	}
-	return result.Holds
+	return verdict
 }

@@ -6,9 +6,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"kafkamc/internal/clients"
-	"kafkamc/internal/readers/source"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/sources/source"
 )
 
 const bootstrap = `--bootstrap-server "$BOOTSTRAP_SERVER"`

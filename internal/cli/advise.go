@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"kafkamc/check"
 	"kafkamc/internal/advise"
 	"kafkamc/internal/report"
-	"kafkamc/internal/result"
+	"kafkamc/internal/saved"
 	"kafkamc/model"
 )
 
@@ -47,20 +48,20 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		ctx, options, finish := search.start(ctx, con)
-		adviser.Options = options
+		adviser.Checker.Options = options
 		found, err := adviser.Run(ctx, input)
 		finish()
 		if err != nil {
 			return exitBadInput, err
 		}
-		codes := map[result.Verdict]exitCode{result.Holds: exitOK, result.Violated: exitViolated, result.Unknown: exitUnknown}
+		codes := map[check.Verdict]exitCode{check.Holds: exitOK, check.Violated: exitViolated, check.Unknown: exitUnknown}
 		return codes[found.Verdict()], printAdvice(con, found, *chosen)
 	}
 }
 
 func newAdviser(bounds *boundsFlags, maxRF *int) (*advise.Adviser, error) {
-	request, err := bounds.request()
-	adviser := &advise.Adviser{Bounds: request.Bounds, Properties: request.Properties, MaxRF: advise.DefaultMaxRF}
+	question, err := bounds.question()
+	adviser := &advise.Adviser{Bounds: question.Bounds, Properties: question.Properties, MaxRF: advise.DefaultMaxRF}
 	if maxRF != nil {
 		adviser.MaxRF = *maxRF
 	}
@@ -71,7 +72,7 @@ func newAdviser(bounds *boundsFlags, maxRF *int) (*advise.Adviser, error) {
 }
 
 func printAdvice(con *console, found advise.Report, chosen format) error {
-	results := make([]result.Result, len(found.Groups))
+	results := make([]check.Result, len(found.Groups))
 	for i, group := range found.Groups {
 		results[i].Resolved = group.Resolved
 	}
@@ -81,7 +82,7 @@ func printAdvice(con *console, found advise.Report, chosen format) error {
 		return printJSON(con, struct {
 			Format int `json:"format"`
 			advise.Report
-		}{result.Format, found})
+		}{saved.Format, found})
 	case formatPatch:
 		remedy, err := found.FirstOptions()
 		fmt.Fprint(con.stdout, remedy.Patch)
@@ -89,7 +90,7 @@ func printAdvice(con *console, found advise.Report, chosen format) error {
 			con.warn("not in the patch: " + strings.TrimSpace(step.Text+" "+step.Command))
 		}
 		for _, group := range found.Groups {
-			if group.Verdict() != result.Holds {
+			if group.Verdict() != check.Holds {
 				con.warn("no advice was found for " + group.Name)
 			}
 		}

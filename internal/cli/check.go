@@ -46,11 +46,11 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		requests, err := bounds.requests(configurations)
+		questions, err := bounds.questions(configurations)
 		if err != nil {
 			return exitBadInput, err
 		}
-		d, err := search.run(ctx, con, requests)
+		d, err := search.run(ctx, con, questions)
 		if err != nil {
 			return exitBadInput, err
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/names"
 )
 
 // exitCode is how a command ended.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/markup"
+	"kafkamc/check"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 
@@ -87,7 +87,7 @@ func TestWorkersCountAgainstMemory(t *testing.T) {
 }
 
 func TestProgressText(t *testing.T) {
-	p := check.Progress{Request: 6, Faults: model.FaultSet{model.Crash: 2}, States: 3_000_000, Bytes: 48 << 20}
+	p := check.Progress{Question: 6, Faults: model.FaultSet{model.Crash: 2}, States: 3_000_000, Bytes: 48 << 20}
 	want := "#7 searching 2 crashes: 3,000,000 states, 1,500,000/s, 48 MiB, 2s"
 	if got := progressText(p, 2*time.Second); got != want {
 		t.Errorf("got %q, want %q", got, want)

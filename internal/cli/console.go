@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 )
 
 // console is a command's input and output. Results go to stdout; all else goes to stderr.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/docs"
-	"kafkamc/internal/markup"
-	"kafkamc/internal/verify"
+	"kafkamc/internal/spec/docs"
+	"kafkamc/internal/spec/verify"
+	"kafkamc/internal/text/markup"
 )
 
 func docsCommand() command {

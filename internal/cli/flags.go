@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/names"
 )
 
 // parseFlags parses args, and words any mistake in them for the user.

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/names"
+	"kafkamc/internal/text/markup"
+	"kafkamc/internal/text/names"
 )
 
 // format is a value of --format.

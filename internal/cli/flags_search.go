@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"kafkamc/check"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"github.com/spf13/pflag"
 )
 
 // These limits only catch slips of the finger: no machine or CI system comes near them.
@@ -102,6 +101,6 @@ func (f *searchFlags) setShard(text string) error {
 	case index < 1 || index > count:
 		return fmt.Errorf("shards count from 1/%d to %d/%d, so there is no %s", count, count, count, text)
 	}
-	f.options.Shard = result.Shard{Index: index, Count: count}
+	f.options.Shard = check.Shard{Index: index, Count: count}
 	return nil
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/clients"
-	"kafkamc/internal/live"
-	"kafkamc/internal/readers"
-	"kafkamc/internal/release"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/sources"
+	"kafkamc/internal/sources/live"
 	"kafkamc/model"
 )
 
@@ -105,8 +105,8 @@ func settingUsage(key settings.Key) string {
 }
 
 // input gathers every source of settings.
-func (f *settingsFlags) input(ctx context.Context, con *console, paths []string) (in readers.Input, err error) {
-	in = readers.Input{Paths: paths, Stdin: con.stdin, Topic: f.topic, Profile: f.profile, Overrides: f.overrides}
+func (f *settingsFlags) input(ctx context.Context, con *console, paths []string) (in sources.Input, err error) {
+	in = sources.Input{Paths: paths, Stdin: con.stdin, Topic: f.topic, Profile: f.profile, Overrides: f.overrides}
 	switch options := f.cluster; {
 	case options.BootstrapServer != "":
 		options.Topic = f.topic
@@ -123,7 +123,7 @@ func (f *settingsFlags) load(ctx context.Context, con *console, paths []string) 
 	if err != nil {
 		return nil, err
 	}
-	return readers.Load(input)
+	return sources.Load(input)
 }
 
 // arguments spells the flags again, for a command that asks about the same configurations.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 )
 
 const overviewText = `mc finds the faults that lose, duplicate or reorder records under your Kafka settings.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/matrix"
 	"kafkamc/internal/report"
-	"kafkamc/internal/result"
+	"kafkamc/internal/saved"
+	"kafkamc/internal/settings/matrix"
 )
 
 func matrixCommand() command {
@@ -44,12 +44,14 @@ func setupMatrix(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		requests, err := bounds.requests(rows)
+		questions, err := bounds.questions(rows)
 		if err != nil {
 			return exitBadInput, err
 		}
-		search.options.NoTraces = *format == formatText || *format == formatMarkdown
-		d, err := search.run(ctx, con, requests)
+		for i := range questions {
+			questions[i].NoTraces = *format == formatText || *format == formatMarkdown
+		}
+		d, err := search.run(ctx, con, questions)
 		if err != nil {
 			return exitBadInput, err
 		}
@@ -58,7 +60,7 @@ func setupMatrix(flags *pflag.FlagSet) runFunc {
 	}
 }
 
-func presentMatrix(con *console, d result.Document, f format) (exitCode, error) {
+func presentMatrix(con *console, d saved.Document, f format) (exitCode, error) {
 	var err error
 	switch f {
 	case formatText:

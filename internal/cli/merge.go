@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/spf13/pflag"
+	"kafkamc/internal/saved"
 
-	"kafkamc/internal/result"
-	"kafkamc/internal/shards"
+	"github.com/spf13/pflag"
 )
 
 func mergeCommand() command {
@@ -35,15 +34,15 @@ func setupMerge(flags *pflag.FlagSet) runFunc {
 		if len(paths) == 0 {
 			return exitBadInput, errors.New("give the FILE of each shard, saved with --shard I/N --format json")
 		}
-		var files []shards.File
+		var files []saved.File
 		for _, path := range paths {
 			d, err := loadValidated(con, path)
 			if err != nil {
 				return exitBadInput, err
 			}
-			files = append(files, shards.File{Name: result.SourceName(path), Document: d})
+			files = append(files, saved.File{Name: saved.SourceName(path), Document: d})
 		}
-		d, err := shards.Merge(files)
+		d, err := saved.Merge(files)
 		if err != nil {
 			return exitBadInput, err
 		}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/markup"
+	"kafkamc/check"
 	"kafkamc/internal/report"
-	"kafkamc/internal/result"
+	"kafkamc/internal/saved"
+	"kafkamc/internal/text/markup"
 )
 
 const (
@@ -20,17 +20,17 @@ const (
 	maxMermaidSize = 50_000
 )
 
-// run answers the requests, and says on standard error how much work that took. The caller names
+// run answers the questions, and says on standard error how much work that took. The caller names
 // the command in the document.
-func (f *searchFlags) run(ctx context.Context, con *console, requests []check.Request) (result.Document, error) {
+func (f *searchFlags) run(ctx context.Context, con *console, questions []check.Question) (saved.Document, error) {
 	started := time.Now()
 	ctx, options, finish := f.start(ctx, con)
-	results, err := check.Run(ctx, requests, options)
+	results, err := (&check.Checker{Options: options}).Answer(ctx, questions...)
 	finish()
 	if err != nil {
-		return result.Document{}, err
+		return saved.Document{}, err
 	}
-	d := result.Document{Results: results}
+	d := saved.Document{Results: results}
 	if options.Shard.Count > 0 {
 		d.Shard = &options.Shard
 	}
@@ -38,8 +38,8 @@ func (f *searchFlags) run(ctx context.Context, con *console, requests []check.Re
 	return d, nil
 }
 
-func (c *console) showWork(results []result.Result, elapsed time.Duration) {
-	var total result.Stats
+func (c *console) showWork(results []check.Result, elapsed time.Duration) {
+	var total check.Stats
 	for _, r := range results {
 		total.Add(r.Stats)
 	}
@@ -52,7 +52,7 @@ func (c *console) showWork(results []result.Result, elapsed time.Duration) {
 }
 
 // showWarnings prints each distinct warning once, with the results that it is about.
-func (c *console) showWarnings(results []result.Result) {
+func (c *console) showWarnings(results []check.Result) {
 	var warnings []string
 	about := map[string][]string{}
 	for _, r := range results {
@@ -79,10 +79,10 @@ func (c *console) showWarnings(results []result.Result) {
 }
 
 // presenter prints a document as the command that made it does, and returns that command's exit code.
-type presenter func(con *console, d result.Document, f format) (exitCode, error)
+type presenter func(con *console, d saved.Document, f format) (exitCode, error)
 
 // presenterFor finds how to print a saved document, by the name of the command that made it.
-func presenterFor(d result.Document) presenter {
+func presenterFor(d saved.Document) presenter {
 	for _, c := range commands() {
 		if c.name == d.Command && c.present != nil {
 			return c.present
@@ -92,7 +92,7 @@ func presenterFor(d result.Document) presenter {
 }
 
 // presentResults prints each result in full.
-func presentResults(con *console, d result.Document, f format) (exitCode, error) {
+func presentResults(con *console, d saved.Document, f format) (exitCode, error) {
 	con.showWarnings(d.Results)
 	var err error
 	switch f {
@@ -109,19 +109,16 @@ func presentResults(con *console, d result.Document, f format) (exitCode, error)
 	default:
 		_, err = io.WriteString(con.stdout, report.Text(d, con.palette))
 	}
-	if d.Verdict() == result.Violated && !slices.ContainsFunc(d.Results, leftUnknown) {
+	if d.Verdict() == check.Violated && !slices.ContainsFunc(d.Results, leftUnknown) {
 		return exitViolated, err
 	}
 	return completeness(d), err
 }
 
 // leftUnknown reports whether a limit or Ctrl-C left a property without an answer.
-func leftUnknown(r result.Result) bool {
-	if r.Incomplete == nil || r.Incomplete.Reason == result.OtherShards {
-		return false
-	}
+func leftUnknown(r check.Result) bool {
 	for _, outcome := range r.Properties {
-		if outcome.Verdict == result.Unknown {
+		if outcome.Verdict == check.Unknown && r.CutShort() {
 			return true
 		}
 	}
@@ -129,8 +126,8 @@ func leftUnknown(r result.Result) bool {
 }
 
 // completeness is the exit code of a run apart from its violations.
-func completeness(d result.Document) exitCode {
-	if d.CutShort() || d.Shard == nil && d.Verdict() == result.Unknown {
+func completeness(d saved.Document) exitCode {
+	if d.CutShort() || d.Shard == nil && d.Verdict() == check.Unknown {
 		return exitUnknown
 	}
 	return exitOK

@@ -5,9 +5,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"kafkamc/check"
 
-	"kafkamc/internal/check"
+	"github.com/dustin/go-humanize"
 )
 
 const eraseLine = "\r\x1b[K"
@@ -47,8 +47,8 @@ func progressText(p check.Progress, elapsed time.Duration) string {
 	if p.Tracing {
 		activity = "tracing"
 	}
-	if p.Request > 0 {
-		activity = fmt.Sprintf("#%d %s", p.Request+1, activity)
+	if p.Question > 0 {
+		activity = fmt.Sprintf("#%d %s", p.Question+1, activity)
 	}
 	rate := float64(p.States) / max(elapsed, time.Millisecond).Seconds()
 	return fmt.Sprintf("%s %s: %s states, %s/s, %s, %s", activity, p.Faults, humanize.Comma(p.States),

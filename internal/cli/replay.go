@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/markup"
 	"kafkamc/internal/replay"
-	"kafkamc/internal/result"
+	"kafkamc/internal/saved"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/traces"
 )
@@ -55,7 +55,7 @@ func setupReplay(flags *pflag.FlagSet) runFunc {
 		found := counterexamples(d)
 		if len(found) == 0 {
 			return exitBadInput, fmt.Errorf("%s: there is no trace to replay; only a violated property has one",
-				result.SourceName(paths[0]))
+				saved.SourceName(paths[0]))
 		}
 		if len(found) > 1 {
 			con.warn(fmt.Sprintf("taking the first of %d traces; --result and --property choose another", len(found)))
@@ -64,7 +64,7 @@ func setupReplay(flags *pflag.FlagSet) runFunc {
 	}
 }
 
-func counterexamples(d result.Document) []replay.Counterexample {
+func counterexamples(d saved.Document) []replay.Counterexample {
 	var found []replay.Counterexample
 	for _, r := range d.Results {
 		for _, property := range invariants.All() {

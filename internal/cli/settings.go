@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 )
 
 func settingsCommand() command {
@@ -36,7 +37,7 @@ func setupSettings(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		results := make([]result.Result, len(configurations))
+		results := make([]check.Result, len(configurations))
 		for i, resolved := range configurations {
 			results[i].Resolved = resolved
 		}
@@ -45,7 +46,7 @@ func setupSettings(flags *pflag.FlagSet) runFunc {
 			return exitOK, printJSON(con, struct {
 				Format  int                 `json:"format"`
 				Results []settings.Resolved `json:"results"`
-			}{result.Format, configurations})
+			}{saved.Format, configurations})
 		}
 		for i, resolved := range configurations {
 			if i > 0 {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/invariants"
 )
 
@@ -49,33 +49,33 @@ func setupTrace(flags *pflag.FlagSet) runFunc {
 }
 
 // loadSelected reads the one saved document of paths, and keeps the part that was asked for.
-func loadSelected(con *console, paths []string, number *int, properties []string) (result.Document, error) {
+func loadSelected(con *console, paths []string, number *int, properties []string) (saved.Document, error) {
 	if len(paths) != 1 {
-		return result.Document{}, errors.New("give one FILE, a result saved with --format json")
+		return saved.Document{}, errors.New("give one FILE, a result saved with --format json")
 	}
 	d, err := loadValidated(con, paths[0])
 	if err != nil {
 		return d, err
 	}
 	if d, err = selectResults(d, number, properties); err != nil {
-		return d, fmt.Errorf("%s: %w", result.SourceName(paths[0]), err)
+		return d, fmt.Errorf("%s: %w", saved.SourceName(paths[0]), err)
 	}
 	return d, nil
 }
 
 // loadValidated reads a saved document, and re-runs its traces on the model.
-func loadValidated(con *console, path string) (result.Document, error) {
-	d, err := result.Load(path, con.stdin)
+func loadValidated(con *console, path string) (saved.Document, error) {
+	d, err := saved.Load(path, con.stdin)
 	if err != nil {
 		return d, err
 	}
 	if d.Command != "" && !slices.ContainsFunc(commands(), func(c command) bool { return c.name == d.Command }) {
-		return d, fmt.Errorf("%s: made by %q, which is no command of this mc", result.SourceName(path), d.Command)
+		return d, fmt.Errorf("%s: made by %q, which is no command of this mc", saved.SourceName(path), d.Command)
 	}
 	for i, r := range d.Results {
-		warnings, err := check.Validate(r)
+		warnings, err := saved.Validate(r)
 		if err != nil {
-			return d, fmt.Errorf("%s: %s: %w", result.SourceName(path), r.Name, err)
+			return d, fmt.Errorf("%s: %s: %w", saved.SourceName(path), r.Name, err)
 		}
 		d.Results[i].Warn(warnings...)
 	}
@@ -83,13 +83,13 @@ func loadValidated(con *console, path string) (result.Document, error) {
 }
 
 // selectResults keeps one result, or some properties, or all if neither is named.
-func selectResults(d result.Document, number *int, names []string) (result.Document, error) {
+func selectResults(d saved.Document, number *int, names []string) (saved.Document, error) {
 	if number != nil {
 		if *number < 1 || *number > len(d.Results) {
 			return d, fmt.Errorf("--result must be 1 to %d, not %d", len(d.Results), *number)
 		}
 		// A part is no longer what the command made.
-		d = result.Document{Shard: d.Shard, Results: d.Results[*number-1 : *number]}
+		d = saved.Document{Shard: d.Shard, Results: d.Results[*number-1 : *number]}
 	}
 	if names == nil {
 		return d, nil
@@ -102,7 +102,7 @@ func selectResults(d result.Document, number *int, names []string) (result.Docum
 		d.Command, d.Expectations = "", nil
 	}
 	for i, r := range d.Results {
-		kept := map[invariants.Property]result.Outcome{}
+		kept := map[invariants.Property]check.Outcome{}
 		for _, property := range properties {
 			outcome, ok := r.Properties[property]
 			if !ok {

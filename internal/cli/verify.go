@@ -12,11 +12,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/internal/spec"
-	"kafkamc/internal/textfile"
-	"kafkamc/internal/verify"
+	"kafkamc/internal/spec/verify"
+	"kafkamc/internal/text"
+	"kafkamc/internal/text/markup"
 )
 
 func verifyCommand() command {
@@ -143,10 +144,10 @@ func (f *verifyFlags) writeJUnit(checks []*verify.Check) error {
 	if err != nil {
 		return err
 	}
-	return textfile.Write(f.junit, report)
+	return text.Write(f.junit, report)
 }
 
-func presentVerify(con *console, d result.Document, f format) (exitCode, error) {
+func presentVerify(con *console, d saved.Document, f format) (exitCode, error) {
 	checks, err := verify.FromDocument(d)
 	if err != nil {
 		return exitBadInput, err
@@ -154,8 +155,8 @@ func presentVerify(con *console, d result.Document, f format) (exitCode, error) 
 	return presentChecks(con, d, checks, f)
 }
 
-func presentChecks(con *console, d result.Document, checks []*verify.Check, f format) (exitCode, error) {
-	var warned []result.Result
+func presentChecks(con *console, d saved.Document, checks []*verify.Check, f format) (exitCode, error) {
+	var warned []check.Result
 	for _, c := range verify.Searched(checks) {
 		r := c.Result
 		r.Name, r.Warnings = c.Place(), c.OtherWarnings()

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/producer"
+	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 	"kafkamc/traces"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"kafkamc/internal/clients"
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"

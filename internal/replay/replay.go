@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"time"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/install"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 	"kafkamc/traces"
 )

@@ -4,8 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings/settingstest"
 	"kafkamc/invariants"
 )
@@ -22,12 +21,12 @@ type question struct {
 // search gets a counterexample from the model as it is today.
 func (q question) search(t *testing.T) Counterexample {
 	t.Helper()
-	bounds, err := result.NewBounds(&q.records, nil, strings.Fields(q.faults))
+	bounds, err := check.Limits{Records: &q.records, Faults: strings.Fields(q.faults)}.Bounds()
 	if err != nil {
 		t.Fatal(err)
 	}
-	request := check.Request{Resolved: settingstest.Resolve(t, q.settings), Bounds: bounds, Properties: []invariants.Property{q.property}}
-	results, err := check.Run(t.Context(), []check.Request{request}, check.Options{})
+	request := check.Question{Resolved: settingstest.Resolve(t, q.settings), Bounds: bounds, Properties: []invariants.Property{q.property}}
+	results, err := new(check.Checker).Answer(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)
 	}

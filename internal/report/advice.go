@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"kafkamc/check"
 	"kafkamc/internal/advise"
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 
@@ -39,13 +39,13 @@ func Advice(r advise.Report, palette markup.Palette) string {
 
 func currentSentence(j advise.Judgement) string {
 	switch {
-	case j.Verdict == result.Unknown && j.StoodIn:
+	case j.Verdict == check.Unknown && j.StoodIn:
 		return "The search met a failure in which this client's behaviour is not known."
-	case j.Verdict == result.Unknown:
+	case j.Verdict == check.Unknown:
 		return "The search was cut short."
-	case j.Verdict == result.Violated:
+	case j.Verdict == check.Violated:
 		return "Now " + markup.Join(j.Broken, "; ") + "."
-	case !j.Availability.Writable:
+	case j.Verdict.Vacuous(j.Availability):
 		return "Now no write is ever acknowledged."
 	case j.Bug != "":
 		return "The properties hold in the model, but " + j.Bug + "."
@@ -57,13 +57,13 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	cutShort := "the search gave no answer for " + markup.Count(a.Undecided, "candidate")
 	limit := fmt.Sprintf("With a replication factor of at most %d, ", maxRF)
 	switch {
-	case a.Current.Verdict == result.Unknown:
+	case a.Current.Verdict == check.Unknown:
 		return "It is unknown whether anything needs to change."
 	case len(a.Options) > 0 && a.Undecided > 0:
 		return "Each option makes the properties hold. There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
 		return limit + "it takes " + markup.Count(len(a.Options[0].Changes), "change") + " to make the properties hold."
-	case a.Verdict() == result.Holds:
+	case a.Verdict() == check.Holds:
 		return "Nothing needs to change."
 	case a.Undecided > 0:
 		return "It is unknown whether any change helps: " + cutShort + "."
@@ -78,7 +78,7 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	return sentence + " Ask for less with --property or --faults."
 }
 
-func priceSentence(o advise.Option, before result.Availability) string {
+func priceSentence(o advise.Option, before check.Availability) string {
 	price := "writes go on with " + markup.Count(o.Availability.BrokersDown, "broker") + " down"
 	if o.Availability.BrokersDown == 0 {
 		price = "writes stop with any broker down"
@@ -94,6 +94,9 @@ func priceSentence(o advise.Option, before result.Availability) string {
 		if other, ok := otherPrices[change.Key]; ok && (change.Key != settings.MaxInFlight || change.To == "1") {
 			price += "; " + other
 		}
+	}
+	if o.CanStop {
+		price += "; some sequence errors stop the producer until the application restarts, as --property producer-survives shows"
 	}
 	return price + "."
 }

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 )
 
 // maxLabels keeps the names of a group to a few lines.
 const maxLabels = 40
 
 // group is results that differ only in their names and origins, and so are reported once.
-type group []result.Result
+type group []check.Result
 
-func groupResults(results []result.Result) []group {
+func groupResults(results []check.Result) []group {
 	var groups []group
 	for _, r := range results {
 		if i := slices.IndexFunc(groups, func(g group) bool { return sameAnswer(g[0], r) }); i >= 0 {
@@ -29,7 +29,7 @@ func groupResults(results []result.Result) []group {
 	return groups
 }
 
-func sameAnswer(a, b result.Result) bool {
+func sameAnswer(a, b check.Result) bool {
 	return a.Settings == b.Settings && a.Bounds == b.Bounds &&
 		reflect.DeepEqual(a.Properties, b.Properties) && reflect.DeepEqual(a.Incomplete, b.Incomplete)
 }

@@ -8,14 +8,15 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 )
 
 // MatrixText reports the results as a table with a row for each, for a terminal.
-func MatrixText(d result.Document, palette markup.Palette) string {
+func MatrixText(d saved.Document, palette markup.Palette) string {
 	m, p := newMatrix(d.Results), &textPage{palette: palette}
 	for _, properties := range m.pages() {
 		p.table(m.table(properties))
@@ -27,7 +28,7 @@ func MatrixText(d result.Document, palette markup.Palette) string {
 
 // MatrixMarkdown reports the results as a table with a row for each. Their settings and bounds may
 // differ in any way.
-func MatrixMarkdown(d result.Document) string {
+func MatrixMarkdown(d saved.Document) string {
 	m, p := newMatrix(d.Results), &markdownPage{}
 	p.table(m.table(checked(d.Results...)))
 	m.explain(p, "A cell lists every minimal set of faults that breaks the property.")
@@ -37,23 +38,23 @@ func MatrixMarkdown(d result.Document) string {
 
 // matrix is results, with their settings split into those that get a column and those they share.
 type matrix struct {
-	rows            []result.Result
+	rows            []check.Result
 	columns, shared []settings.Key
 	boundsVary      bool
 }
 
-func newMatrix(rows []result.Result) matrix {
+func newMatrix(rows []check.Result) matrix {
 	m := matrix{rows: rows, columns: []settings.Key{settings.RF, settings.MinISR, settings.Acks, settings.Idempotence}}
 	for _, key := range settings.Keys() {
 		switch {
 		case slices.Contains(m.columns, key):
-		case slices.ContainsFunc(rows, func(r result.Result) bool { return r.Settings.Text(key) != rows[0].Settings.Text(key) }):
+		case slices.ContainsFunc(rows, func(r check.Result) bool { return r.Settings.Text(key) != rows[0].Settings.Text(key) }):
 			m.columns = append(m.columns, key)
 		case slices.Contains(shownKeys(rows[0].Settings), key):
 			m.shared = append(m.shared, key)
 		}
 	}
-	m.boundsVary = slices.ContainsFunc(rows, func(r result.Result) bool { return r.Bounds != rows[0].Bounds })
+	m.boundsVary = slices.ContainsFunc(rows, func(r check.Result) bool { return r.Bounds != rows[0].Bounds })
 	return m
 }
 
@@ -129,19 +130,19 @@ func columnValue(text string) string {
 	}
 }
 
-func downCell(a result.Availability) cell {
+func downCell(a check.Availability) cell {
 	if !a.Writable {
 		return cell{text: "-"}
 	}
 	return cell{text: strconv.Itoa(a.BrokersDown)}
 }
 
-func outcomeCell(r result.Result, property invariants.Property) cell {
+func outcomeCell(r check.Result, property invariants.Property) cell {
 	c, outcome := verdictCell(r, property), r.Properties[property]
 	switch {
-	case outcome.Verdict == result.Holds && !r.Availability.Writable:
+	case outcome.Verdict.Vacuous(r.Availability):
 		c.text = "NO WRITES"
-	case outcome.Verdict != result.Violated:
+	case outcome.Verdict != check.Violated:
 	case outcome.BreaksWith[0].Total() == 0:
 		c.text = "even without faults"
 	default:
@@ -170,7 +171,7 @@ func (m matrix) explain(p page, cells string) {
 	if assumptions != nil {
 		p.paragraph(assumptions...)
 	}
-	if slices.ContainsFunc(m.rows, func(r result.Result) bool { return !r.Availability.Writable }) {
+	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return !r.Availability.Writable }) {
 		p.alert(`WARNING: in rows marked NO WRITES, no write is ever acknowledged, even with every broker up.`)
 	}
 	m.explainIncomplete(p)

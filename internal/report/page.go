@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/traces"
 )

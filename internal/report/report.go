@@ -12,24 +12,25 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 )
 
 // Text reports each result in full, for a terminal.
-func Text(d result.Document, palette markup.Palette) string {
+func Text(d saved.Document, palette markup.Palette) string {
 	return write(&textPage{palette: palette}, d)
 }
 
 // Markdown reports each result in full.
-func Markdown(d result.Document) string { return write(&markdownPage{}, d) }
+func Markdown(d saved.Document) string { return write(&markdownPage{}, d) }
 
 // Mermaid draws every trace in one sequence diagram, with the verdicts as notes.
-func Mermaid(d result.Document) string { return write(&mermaidPage{}, d) }
+func Mermaid(d saved.Document) string { return write(&mermaidPage{}, d) }
 
-func write(p page, d result.Document) string {
+func write(p page, d saved.Document) string {
 	groups := groupResults(d.Results)
 	for _, g := range groups {
 		writeGroup(p, g)
@@ -39,7 +40,7 @@ func write(p page, d result.Document) string {
 		p.table(summaryTable(groups))
 	}
 	writeShard(p, d)
-	if d.Command == "check" && d.Verdict() == result.Violated {
+	if d.Command == "check" && d.Verdict() == check.Violated {
 		p.command("To find the smallest changes of settings that would make the properties hold, run",
 			shellescape.QuoteCommand(append([]string{"mc", "advise"}, d.Arguments...)))
 	}
@@ -76,7 +77,7 @@ func writeGroup(p page, g group) {
 	}
 }
 
-func writeShard(p page, d result.Document) {
+func writeShard(p page, d saved.Document) {
 	if d.Shard == nil {
 		return
 	}
@@ -89,9 +90,9 @@ func writeShard(p page, d result.Document) {
 }
 
 // checked lists the properties that any of the results has a verdict for.
-func checked(results ...result.Result) []invariants.Property {
+func checked(results ...check.Result) []invariants.Property {
 	return slices.DeleteFunc(invariants.All(), func(p invariants.Property) bool {
-		return !slices.ContainsFunc(results, func(r result.Result) bool { return r.Properties[p].Verdict != "" })
+		return !slices.ContainsFunc(results, func(r check.Result) bool { return r.Properties[p].Verdict != "" })
 	})
 }
 
@@ -131,7 +132,7 @@ func LabelMarkdown(r settings.Resolved) string {
 	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(settingsLine(r.Settings, keys)))
 }
 
-func verdictTable(r result.Result) table {
+func verdictTable(r check.Result) table {
 	t := table{header: []string{"Property", "Verdict", "Detail"}, selfEvident: true}
 	for _, property := range checked(r) {
 		for i, detail := range details(r, property) {
@@ -145,21 +146,21 @@ func verdictTable(r result.Result) table {
 	return t
 }
 
-func verdictCell(r result.Result, property invariants.Property) cell {
+func verdictCell(r check.Result, property invariants.Property) cell {
 	c := cell{text: string(r.Properties[property].Verdict), tone: caution}
 	switch verdict := r.Properties[property].Verdict; {
 	case verdict == "":
 		c.tone = neutral
-	case verdict == result.Violated:
+	case verdict == check.Violated:
 		c.tone = bad
-	case verdict == result.Holds && r.Availability.Writable:
+	case verdict == check.Holds && !verdict.Vacuous(r.Availability):
 		c.tone = good
 	}
 	return c
 }
 
 func summaryTable(groups []group) table {
-	var firsts []result.Result
+	var firsts []check.Result
 	for _, g := range groups {
 		firsts = append(firsts, g[0])
 	}

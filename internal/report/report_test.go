@@ -5,34 +5,35 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/saved"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
 
 // violated is a made-up result in which a drop with a power loss breaks every property.
-func violated(t *testing.T, label string) result.Result {
+func violated(t *testing.T, label string) check.Result {
 	t.Helper()
 	resolved, err := settings.FromOverrides()
 	if err != nil {
 		t.Fatal(err)
 	}
-	bounds, err := result.NewBounds(nil, nil, nil)
+	bounds, err := check.Limits{}.Bounds()
 	if err != nil {
 		t.Fatal(err)
 	}
 	resolved.Name = label + ": " + resolved.Name
-	r := result.Result{Resolved: resolved, Bounds: bounds, Availability: result.Availability{Writable: true}}
-	r.Properties = map[invariants.Property]result.Outcome{}
+	r := check.Result{Resolved: resolved, Bounds: bounds, Availability: check.Availability{Writable: true}}
+	r.Properties = map[invariants.Property]check.Outcome{}
 	for _, p := range invariants.All() {
-		r.Properties[p] = result.Outcome{Verdict: result.Violated, BreaksWith: []model.FaultSet{{model.Drop: 1, model.PowerLoss: 1}}}
+		r.Properties[p] = check.Outcome{Verdict: check.Violated, BreaksWith: []model.FaultSet{{model.Drop: 1, model.PowerLoss: 1}}}
 	}
 	return r
 }
 
-func document(results ...result.Result) result.Document { return result.Document{Results: results} }
+func document(results ...check.Result) saved.Document { return saved.Document{Results: results} }
 
 func wantAll(t *testing.T, report string, parts ...string) {
 	t.Helper()
@@ -45,7 +46,7 @@ func wantAll(t *testing.T, report string, parts ...string) {
 }
 
 func TestAThousandEqualTopicsFitAScreen(t *testing.T) {
-	var d result.Document
+	var d saved.Document
 	for i := range 1000 {
 		d.Results = append(d.Results, violated(t, fmt.Sprintf("topic-%d", i)))
 	}
@@ -59,8 +60,8 @@ func TestAThousandEqualTopicsFitAScreen(t *testing.T) {
 func TestAViolationSaysWhenItsListMayBeIncomplete(t *testing.T) {
 	const doubt = "perhaps by an unfinished fault set"
 	r := violated(t, "orders")
-	r.Incomplete = &result.Incomplete{
-		Reason: result.Memory, Finished: []model.FaultSet{{}}, Unfinished: []model.FaultSet{{model.DiskLoss: 2}},
+	r.Incomplete = &check.Incomplete{
+		Reason: check.Memory, Finished: []model.FaultSet{{}}, Unfinished: []model.FaultSet{{model.DiskLoss: 2}},
 	}
 	wantAll(t, Text(document(r), markup.Palette{}), doubt, "Raise --memory", "finished: no faults.", "Not finished: 2 disk-losses.")
 

@@ -2,10 +2,9 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
-	"kafkamc/internal/markup"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -14,18 +13,18 @@ import (
 const maxFaultSets = 21
 
 // details are the lines that follow a verdict.
-func details(r result.Result, property invariants.Property) []string {
+func details(r check.Result, property invariants.Property) []string {
 	outcome := r.Properties[property]
 	switch {
-	case outcome.Verdict == result.Holds && !r.Availability.Writable:
+	case outcome.Verdict.Vacuous(r.Availability):
 		return []string{"only because no write is ever acknowledged"}
-	case outcome.Verdict == result.Holds && property == invariants.InOrder && r.Bounds.Records == 1:
+	case outcome.Verdict == check.Holds && property == invariants.InOrder && r.Bounds.Records == 1:
 		return []string{"only because a single record cannot be out of order"}
-	case outcome.Verdict == result.Holds:
+	case outcome.Verdict == check.Holds:
 		return []string{"within the bounds, " + property.Promise()}
-	case outcome.Verdict == result.Unknown && r.Incomplete != nil && r.Incomplete.Reason == result.OtherShards:
+	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.OtherShards:
 		return []string{"other shards have fault sets that may break it"}
-	case outcome.Verdict == result.Unknown:
+	case outcome.Verdict == check.Unknown:
 		return []string{"an unfinished fault set may break it"}
 	}
 	var lines []string
@@ -39,17 +38,10 @@ func details(r result.Result, property invariants.Property) []string {
 			lines = append(lines, "or "+set.String())
 		}
 	}
-	if mayBreakWithMore(r, outcome) {
+	if !r.Settled(property) {
 		lines = append(lines, "and perhaps by an unfinished fault set")
 	}
 	return lines
-}
-
-// mayBreakWithMore is whether the list of minimal fault sets may be incomplete.
-func mayBreakWithMore(r result.Result, outcome result.Outcome) bool {
-	return r.Incomplete != nil && slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
-		return !slices.ContainsFunc(outcome.BreaksWith, set.Includes)
-	})
 }
 
 func producerSentence(fresh bool) string {
@@ -59,7 +51,7 @@ func producerSentence(fresh bool) string {
 	return "The producer is established: every replica holds an earlier batch of it."
 }
 
-func boundsSentences(b result.Bounds) []string {
+func boundsSentences(b check.Bounds) []string {
 	var leftOut []model.Fault
 	for kind, limit := range b.Faults {
 		if limit == 0 {
@@ -74,7 +66,7 @@ func boundsSentences(b result.Bounds) []string {
 }
 
 // boundsPhrase reads as "2 records and up to 2 faults (drop, at most 1 crash)".
-func boundsPhrase(b result.Bounds) string {
+func boundsPhrase(b check.Bounds) string {
 	var kinds []string
 	for kind, limit := range b.Faults {
 		switch {
@@ -94,7 +86,7 @@ func boundsPhrase(b result.Bounds) string {
 	return fmt.Sprintf("%s and up to %s (%s)", records, markup.Count(b.MaxFaults, "fault"), markup.Join(kinds, ", "))
 }
 
-func availabilitySentence(r result.Result) string {
+func availabilitySentence(r check.Result) string {
 	down, rf := r.Availability.BrokersDown, r.Settings.RF
 	sentence := fmt.Sprintf("Writes go on with %d of %d brokers down", down, rf)
 	switch {
@@ -109,7 +101,7 @@ func availabilitySentence(r result.Result) string {
 	return sentence + "."
 }
 
-func neverWritableSentence(a result.Availability) string {
+func neverWritableSentence(a check.Availability) string {
 	sentence := "WARNING: NO WRITE IS EVER ACKNOWLEDGED with these settings, even with every broker up"
 	if a.Error != "" {
 		sentence += ": the producer gets " + a.Error
@@ -118,16 +110,16 @@ func neverWritableSentence(a result.Availability) string {
 }
 
 // stops say why a search ended early, and what may help.
-var stops = map[result.Reason]struct{ cause, remedy string }{
-	result.Timeout:     {"ran out of time", " Raise --timeout, or lower --records or --max-faults."},
-	result.Memory:      {"ran out of memory", " Raise --memory, or lower --records or --max-faults."},
-	result.Capacity:    {"met a run that outgrew the model's logs, requests or epochs", " Lower --records or --max-faults."},
-	result.Client:      {"met a failure in which this client's behaviour is not known, and Java's stood in", ""},
-	result.Interrupted: {"was interrupted", ""},
-	result.OtherShards: {"left some fault sets to other shards", ""},
+var stops = map[check.Reason]struct{ cause, remedy string }{
+	check.Timeout:     {"ran out of time", " Raise --timeout, or lower --records or --max-faults."},
+	check.Memory:      {"ran out of memory", " Raise --memory, or lower --records or --max-faults."},
+	check.Capacity:    {"met a run that outgrew the model's logs, requests or epochs", " Lower --records or --max-faults."},
+	check.Client:      {"met a failure in which this client's behaviour is not known, and Java's stood in", ""},
+	check.Interrupted: {"was interrupted", ""},
+	check.OtherShards: {"left some fault sets to other shards", ""},
 }
 
-func incompleteSentence(i result.Incomplete) string {
+func incompleteSentence(i check.Incomplete) string {
 	stop := stops[i.Reason]
 	if len(i.Unfinished) == 0 {
 		return "The verdicts are complete, but the search for a shortest trace " + stop.cause + "."
@@ -143,7 +135,7 @@ func faultSetList(sets []model.FaultSet) string {
 	return shortList(names, maxFaultSets)
 }
 
-func progressSentences(i result.Incomplete) []string {
+func progressSentences(i check.Incomplete) []string {
 	finished := "none"
 	if len(i.Finished) > 0 {
 		finished = faultSetList(i.Finished)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"kafkamc/internal/markup"
+	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/traces"
 )

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"kafkamc/internal/clients"
-	"kafkamc/internal/names"
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/text/names"
 	"kafkamc/model"
 )
 

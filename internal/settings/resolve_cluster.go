@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/release"
 	"kafkamc/model"
 )
 

@@ -3,7 +3,7 @@ package settings
 import (
 	"fmt"
 
-	"kafkamc/internal/clients"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/model"
 )
 

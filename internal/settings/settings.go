@@ -4,8 +4,8 @@ package settings
 import (
 	"fmt"
 
-	"kafkamc/internal/clients"
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/settings/release"
 	"kafkamc/model"
 )
 
@@ -58,6 +58,9 @@ func (s Settings) Model(records int) model.Config {
 	config.Producer.Fresh = s.FreshProducer
 	return config
 }
+
+// CanStop reports whether some error makes this producer send nothing more.
+func (s Settings) CanStop() bool { return s.Model(1).Producer.CanStop() }
 
 // Bugs lists the known bugs of the client that these settings expose.
 func (s Settings) Bugs() []clients.Bug {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/clients"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/model"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"kafkamc/internal/readers/yamltree"
-	"kafkamc/internal/result"
+	"kafkamc/check"
+	"kafkamc/internal/text/yamltree"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -26,7 +26,7 @@ type Expectation struct {
 
 // Outcome is what is expected of a property. Without a verdict it is a blank for an update to fill.
 type Outcome struct {
-	Verdict result.Verdict `json:"verdict"`
+	Verdict check.Verdict `json:"verdict"`
 	// BreaksWith is every minimal fault set, fewest and mildest first, or nil for any.
 	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
 	// MaxSteps limits the length of the trace, unless it is 0.
@@ -35,7 +35,7 @@ type Outcome struct {
 
 // Availability is what is expected of writes. Its Error is empty for any.
 type Availability struct {
-	result.Availability
+	check.Availability
 	// Blank: the key is there without a value, for an update to fill.
 	Blank bool `json:"-"`
 }
@@ -84,16 +84,16 @@ func expectKeys() []string {
 	return append(keys, "availability", "warning", "refusal")
 }
 
-func readExpectation(expect field, bounds result.Bounds) (Expectation, error) {
+func readExpectation(expect field, bounds check.Bounds) (Expectation, error) {
 	e := Expectation{Properties: map[invariants.Property]Outcome{}}
 	err := eachKey(expect, expectKeys(), func(f field) (err error) {
 		switch f.Name {
 		case "availability":
 			e.Availability, err = readAvailability(f)
 		case "warning":
-			e.Warnings, err = texts(f)
+			e.Warnings, err = singles(f)
 		case "refusal":
-			e.Refusal, err = text(f)
+			e.Refusal, err = single(f)
 		default:
 			var property invariants.Property
 			if err = property.UnmarshalText([]byte(f.Name)); err == nil {
@@ -108,7 +108,7 @@ func readExpectation(expect field, bounds result.Bounds) (Expectation, error) {
 	return e, err
 }
 
-func readOutcome(property field, bounds result.Bounds) (o Outcome, err error) {
+func readOutcome(property field, bounds check.Bounds) (o Outcome, err error) {
 	if isBlank(property) {
 		return o, nil
 	}
@@ -131,29 +131,29 @@ func readOutcome(property field, bounds result.Bounds) (o Outcome, err error) {
 	case err != nil:
 	case o.Verdict == "":
 		err = mistakef(property, "%s needs a verdict: holds or violated", property.Name)
-	case o.Verdict == result.Holds && (o.BreaksWith != nil || o.MaxSteps > 0):
+	case o.Verdict == check.Holds && (o.BreaksWith != nil || o.MaxSteps > 0):
 		err = mistakef(property, "%s holds, so it can have neither breaks-with nor max-steps", property.Name)
 	}
 	return o, err
 }
 
-func readVerdict(f field) (result.Verdict, error) {
+func readVerdict(f field) (check.Verdict, error) {
 	f.Name = "verdict"
-	if strings.EqualFold(f.Value.Text, string(result.Unknown)) {
+	if strings.EqualFold(f.Value.Text, string(check.Unknown)) {
 		return "", mistakef(f, "a spec cannot expect unknown, which only says that a search was cut short")
 	}
-	verdict, err := choice(f, string(result.Holds), string(result.Violated))
-	return result.Verdict(verdict), err
+	verdict, err := choice(f, string(check.Holds), string(check.Violated))
+	return check.Verdict(verdict), err
 }
 
-func readFaultSets(list field, bounds result.Bounds) ([]model.FaultSet, error) {
+func readFaultSets(list field, bounds check.Bounds) ([]model.FaultSet, error) {
 	var sets []model.FaultSet
 	for _, f := range items(list) {
 		set, err := readFaultSet(f)
 		if err != nil {
 			return nil, err
 		}
-		if !bounds.Faults.Includes(set) || set.Total() > bounds.MaxFaults {
+		if !bounds.Allow(set) {
 			return nil, mistakef(f, "%s is outside the bounds, so the search cannot find it", set)
 		}
 		for _, other := range sets {
@@ -212,7 +212,7 @@ func readAvailability(availability field) (*Availability, error) {
 	if isBlank(availability) {
 		return &Availability{Blank: true}, nil
 	}
-	a := Availability{Availability: result.Availability{Writable: true}}
+	a := Availability{Availability: check.Availability{Writable: true}}
 	counted := false
 	err := eachKey(availability, []string{"brokers-down", "writable", "error"}, func(f field) (err error) {
 		switch f.Name {
@@ -224,7 +224,7 @@ func readAvailability(availability field) (*Availability, error) {
 			word, err = choice(f, "true", "false")
 			a.Writable = word == "true"
 		case "error":
-			a.Error, err = text(f)
+			a.Error, err = single(f)
 		}
 		return err
 	})

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/readers/yamltree"
-	"kafkamc/internal/textfile"
+	"kafkamc/internal/text"
+	"kafkamc/internal/text/yamltree"
 )
 
 var (
@@ -23,7 +23,7 @@ var errNoSpec = errors.New(`not a spec, which starts with "format: 1"`)
 
 func isNoSpec(err error) bool { return errors.Is(err, errNoSpec) }
 
-func parse(file *textfile.File) (*Spec, error) {
+func parse(file *text.File) (*Spec, error) {
 	s := &Spec{Path: file.Path, file: file}
 	err := s.read()
 	if mistake, ok := errors.AsType[*yamltree.Error](err); ok {
@@ -46,7 +46,7 @@ func (s *Spec) read() error {
 		switch f.Name {
 		case "format":
 		case "title":
-			s.Title, err = text(f)
+			s.Title, err = single(f)
 		case "cases":
 			cases = f
 		case "expect":
@@ -114,7 +114,7 @@ func (s *Spec) readCase(item field, q question) error {
 	err := eachKey(item, caseKeys, func(f field) (err error) {
 		switch f.Name {
 		case "name":
-			name, err = text(f)
+			name, err = single(f)
 		case "expect":
 			expect = f
 		default:

@@ -7,19 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/readers"
-	"kafkamc/internal/readers/yamltree"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
+	"kafkamc/internal/text/yamltree"
 	"kafkamc/model"
 )
 
 // question is what to search. A case starts from a copy of its spec's, so slices are replaced and
 // never written to.
 type question struct {
-	input              readers.Input
-	records, maxFaults *int
-	faults             []string
+	input  sources.Input
+	limits check.Limits
 	// boundsKey is the last "bounds" read, to place a mistake that only shows in their sum.
 	boundsKey field
 	// own lists the settings read since it was cleared, as "acks=1".
@@ -33,9 +32,9 @@ func (q *question) read(f field, s *Spec) (err error) {
 	case "files":
 		q.input.Paths, err = readPaths(f, s)
 	case "topic":
-		q.input.Topic, err = text(f)
+		q.input.Topic, err = single(f)
 	case "profile":
-		q.input.Profile, err = text(f)
+		q.input.Profile, err = single(f)
 	case "bounds":
 		q.boundsKey = f
 		err = eachKey(f, []string{"records", "max-faults", "faults"}, q.readBound)
@@ -61,14 +60,14 @@ func (q *question) readSetting(f field, s *Spec) error {
 
 func settingText(f field) (string, error) {
 	if settings.Key(f.Name) != settings.Without {
-		return text(f)
+		return single(f)
 	}
-	guards, err := texts(f)
+	guards, err := singles(f)
 	return strings.Join(guards, ","), err
 }
 
 func readPaths(f field, s *Spec) ([]string, error) {
-	paths, err := texts(f)
+	paths, err := singles(f)
 	for i, path := range paths {
 		if path == "-" {
 			return nil, mistakef(items(f)[i], "a spec cannot read standard input")
@@ -85,13 +84,13 @@ func (q *question) readBound(f field) (err error) {
 	switch f.Name {
 	case "records":
 		n, err = whole(f, 1, model.MaxRecords)
-		q.records = &n
+		q.limits.Records = &n
 	case "max-faults":
 		n, err = whole(f, 0, model.MaxFaults)
-		q.maxFaults = &n
+		q.limits.MaxFaults = &n
 	case "faults":
-		if q.faults, err = readFaultKinds(f); err == nil {
-			_, err = result.NewBounds(nil, new(0), q.faults)
+		if q.limits.Faults, err = readFaultKinds(f); err == nil {
+			_, err = check.Limits{MaxFaults: new(0), Faults: q.limits.Faults}.Bounds()
 			err = at(f, err)
 		}
 	}
@@ -103,7 +102,7 @@ func readFaultKinds(f field) ([]string, error) {
 	kinds := []string{}
 	for _, item := range items(f) {
 		if !item.Value.Is(yamltree.Mapping) {
-			list, err := text(item)
+			list, err := single(item)
 			if err != nil {
 				return nil, err
 			}
@@ -119,7 +118,7 @@ func readFaultKinds(f field) ([]string, error) {
 	return kinds, nil
 }
 
-func (q *question) bounds() (result.Bounds, error) {
-	bounds, err := result.NewBounds(q.records, q.maxFaults, q.faults)
+func (q *question) bounds() (check.Bounds, error) {
+	bounds, err := q.limits.Bounds()
 	return bounds, at(q.boundsKey, err)
 }

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"kafkamc/internal/readers"
-	"kafkamc/internal/readers/yamltree"
-	"kafkamc/internal/result"
-	"kafkamc/internal/textfile"
+	"kafkamc/check"
+	"kafkamc/internal/sources"
+	"kafkamc/internal/text"
+	"kafkamc/internal/text/yamltree"
 )
 
 // Format is the newest version of the format. Every older one stays readable.
@@ -29,15 +29,15 @@ type Spec struct {
 	// Cases is never empty. A file without "cases" is one case without a name.
 	Cases []Case
 
-	file *textfile.File
+	file *text.File
 }
 
 // Case is one question with its expected answer.
 type Case struct {
 	Name   string
 	Line   int
-	Input  readers.Input
-	Bounds result.Bounds
+	Input  sources.Input
+	Bounds check.Bounds
 	Expect Expectation
 
 	// node is the mapping that holds "expect", and expect that key if it is there.
@@ -47,7 +47,7 @@ type Case struct {
 
 // Load reads the spec at path.
 func Load(path string) (*Spec, error) {
-	file, err := textfile.Read(path, maxBytes)
+	file, err := text.Read(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func Load(path string) (*Spec, error) {
 // LoadAll reads the specs that paths name, and those below the folders among them. A YAML file
 // that one of the specs reads settings from is not taken for a spec; any other must be one.
 func LoadAll(paths []string) ([]*Spec, error) {
-	found, err := textfile.Find(paths, ".yaml", ".yml")
+	found, err := text.Find(paths, ".yaml", ".yml")
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +72,11 @@ func LoadAll(paths []string) ([]*Spec, error) {
 		}
 		specs = append(specs, s)
 		for _, config := range s.configFiles() {
-			configs[textfile.Identity(config)] = true
+			configs[text.Identity(config)] = true
 		}
 	}
 	for i, path := range found {
-		if configs[textfile.Identity(path)] {
+		if configs[text.Identity(path)] {
 			failures[i] = nil
 		}
 	}

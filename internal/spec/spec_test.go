@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/internal/settings"
 	"kafkamc/model"
 )
@@ -49,9 +49,9 @@ cases:
 			{Key: "without", Origin: "s.yaml:5"},
 			{Key: "min-isr", Value: "2", Origin: "s.yaml:5"},
 		}, first.Input.Overrides),
-		cmp.Diff(result.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Drop: 2, model.Crash: 1, model.PowerLoss: 1}}, first.Bounds),
+		cmp.Diff(check.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Drop: 2, model.Crash: 1, model.PowerLoss: 1}}, first.Bounds),
 		cmp.Diff("kip-101,kip-279", second.Input.Overrides[1].Value),
-		cmp.Diff(result.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Crash: 2}}, second.Bounds),
+		cmp.Diff(check.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Crash: 2}}, second.Bounds),
 	} {
 		if diff != "" {
 			t.Error(diff)
@@ -60,7 +60,7 @@ cases:
 }
 
 func TestEveryFaultSetReadsBack(t *testing.T) {
-	bounds := result.Bounds{MaxFaults: 2}
+	bounds := check.Bounds{MaxFaults: 2}
 	for kind := range bounds.Faults {
 		bounds.Faults[kind] = 2
 	}

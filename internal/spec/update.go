@@ -7,21 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/readers/yamltree"
-	"kafkamc/internal/textfile"
+	"kafkamc/internal/text"
+	"kafkamc/internal/text/yamltree"
 )
 
 // Update makes case i expect wanted[i], and reports whether that changed the file. Only the lines
 // of what changed are rewritten, and their comments stay.
 func (s *Spec) Update(wanted []Expectation) (bool, error) {
-	var edits []textfile.Edit
+	var edits []text.Edit
 	for i, c := range s.Cases {
 		if c.Expect.Equal(wanted[i]) {
 			continue
 		}
 		more, ok := editor(s.file.Lines).update(c, wanted[i].entries())
 		edits = append(edits, more...)
-		slices.SortStableFunc(edits, func(a, b textfile.Edit) int { return cmp.Compare(a.From, b.From) })
+		slices.SortStableFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.From, b.From) })
 		if !ok || overlap(edits) {
 			return false, s.cannotUpdate(c)
 		}
@@ -45,7 +45,7 @@ func (s *Spec) cannotUpdate(c Case) error {
 		"give it lines of its own, or edit it yourself", s.Path, c.Line)
 }
 
-func overlap(edits []textfile.Edit) bool {
+func overlap(edits []text.Edit) bool {
 	for i := 1; i < len(edits); i++ {
 		if edits[i].From < edits[i-1].To {
 			return true
@@ -57,7 +57,7 @@ func overlap(edits []textfile.Edit) bool {
 // editor is the lines of a spec. Re-encoding its YAML instead would lose blank lines and layout.
 type editor []string
 
-func (e editor) update(c Case, wanted []entry) ([]textfile.Edit, bool) {
+func (e editor) update(c Case, wanted []entry) ([]text.Edit, bool) {
 	if !e.isBlock(c.node) {
 		return nil, false
 	}
@@ -69,9 +69,9 @@ func (e editor) update(c Case, wanted []entry) ([]textfile.Edit, bool) {
 		lines = append(lines, indented(indentStep, w.lines)...)
 	}
 	if c.expect.Value == nil {
-		return []textfile.Edit{e.appendTo(c.node, lines)}, true
+		return []text.Edit{e.appendTo(c.node, lines)}, true
 	}
-	return []textfile.Edit{e.replace(c.expect, lines)}, true
+	return []text.Edit{e.replace(c.expect, lines)}, true
 }
 
 // isBlock reports whether n is a mapping with a line for each key.
@@ -80,7 +80,7 @@ func (e editor) isBlock(n *yamltree.Node) bool {
 	return len(n.AllFields()) > 0 && !n.Flow && !slices.ContainsFunc(n.Fields, func(f field) bool { return f.Line > len(e) })
 }
 
-func (e editor) updateEntries(c Case, wanted []entry) (edits []textfile.Edit) {
+func (e editor) updateEntries(c Case, wanted []entry) (edits []text.Edit) {
 	fields, old := c.expect.Value.Fields, c.Expect.entries()
 	for _, w := range wanted {
 		i := slices.IndexFunc(fields, func(f field) bool { return keyName(f) == w.key })
@@ -95,17 +95,17 @@ func (e editor) updateEntries(c Case, wanted []entry) (edits []textfile.Edit) {
 	return edits
 }
 
-func (e editor) appendTo(mapping *yamltree.Node, lines []string) textfile.Edit {
+func (e editor) appendTo(mapping *yamltree.Node, lines []string) text.Edit {
 	last := slices.MaxFunc(mapping.Fields, func(a, b field) int { return cmp.Compare(a.Line, b.Line) })
 	end := e.end(last)
-	return textfile.Edit{From: end, To: end, Lines: indented(strings.Repeat(" ", len(e.margin(last))), lines)}
+	return text.Edit{From: end, To: end, Lines: indented(strings.Repeat(" ", len(e.margin(last))), lines)}
 }
 
-func (e editor) replace(f field, lines []string) textfile.Edit {
+func (e editor) replace(f field, lines []string) text.Edit {
 	from, to, margin := f.Line-1, e.end(f), e.margin(f)
 	lines = indented(strings.Repeat(" ", len(margin)), lines)
 	lines[0] = margin + lines[0][len(margin):]
-	return textfile.Edit{From: from, To: to, Lines: withComments(lines, e[from:to])}
+	return text.Edit{From: from, To: to, Lines: withComments(lines, e[from:to])}
 }
 
 var marginPattern = regexp.MustCompile(`^ *(- +)?`)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -23,7 +23,7 @@ func update(t *testing.T, text string) (string, error) {
 	}
 	wanted[0].Properties = maps.Clone(wanted[0].Properties)
 	wanted[0].Properties[invariants.NoLostAck] = Outcome{
-		Verdict: result.Violated, BreaksWith: []model.FaultSet{{model.Drop: 1}, {model.Crash: 1}},
+		Verdict: check.Violated, BreaksWith: []model.FaultSet{{model.Drop: 1}, {model.Crash: 1}},
 	}
 	_, updateErr := s.Update(wanted)
 	after, err := os.ReadFile(s.Path)

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"kafkamc/internal/names"
-	"kafkamc/internal/readers/yamltree"
+	"kafkamc/internal/text/names"
+	"kafkamc/internal/text/yamltree"
 )
 
 // field is a key of a spec with its value, or an item of a list under the list's key.
@@ -67,7 +67,7 @@ func items(f field) []field {
 	return list
 }
 
-func text(f field) (string, error) {
+func single(f field) (string, error) {
 	if !isBlank(f) && !f.Value.Is(yamltree.Scalar) {
 		return "", mistakef(f, "%s must be a single value; put text with a colon or brackets in quotes", f.Name)
 	}
@@ -78,10 +78,10 @@ func text(f field) (string, error) {
 	return value, nil
 }
 
-func texts(f field) ([]string, error) {
+func singles(f field) ([]string, error) {
 	var list []string
 	for _, item := range items(f) {
-		value, err := text(item)
+		value, err := single(item)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func texts(f field) ([]string, error) {
 }
 
 func whole(f field, least, most int) (int, error) {
-	value, err := text(f)
+	value, err := single(f)
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +104,7 @@ func whole(f field, least, most int) (int, error) {
 
 // choice returns which of known the value is.
 func choice(f field, known ...string) (string, error) {
-	value, err := text(f)
+	value, err := single(f)
 	if err != nil {
 		return "", err
 	}

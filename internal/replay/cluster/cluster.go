@@ -17,8 +17,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/install"
+	"kafkamc/internal/settings/release"
 )
 
 // Node is a node id. Brokers count from 1.

@@ -9,9 +9,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
+	"kafkamc/internal/settings/release"
 )
 
 func TestSecureListenerTakesALogin(t *testing.T) {

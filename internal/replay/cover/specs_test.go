@@ -9,12 +9,12 @@ import (
 	"sync"
 	"testing"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/release"
+	"kafkamc/check"
 	"kafkamc/internal/replay"
 	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/internal/settings/release"
 	"kafkamc/internal/spec"
-	"kafkamc/internal/verify"
+	"kafkamc/internal/spec/verify"
 	"kafkamc/invariants"
 )
 

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/release"
 )
 
 // Kafka is a release that this machine can run.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/release"
 )
 
 // lastPatches are the releases that stand for their lines.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/release"
+	"kafkamc/internal/settings/release"
 )
 
 func TestLastPatch(t *testing.T) {

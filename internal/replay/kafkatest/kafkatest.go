@@ -5,9 +5,9 @@ import (
 	"flag"
 	"testing"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
+	"kafkamc/internal/settings/release"
 )
 
 var (

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"kafkamc/internal/check"
-	"kafkamc/internal/result"
+	"kafkamc/check"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -67,9 +66,13 @@ func (p *partition) faultsMet(r *round, troubles map[connection]bool) (set model
 }
 
 // Explainer asks mc which faults do a harm, and remembers the answers.
-type Explainer struct{ known map[question][]model.FaultSet }
+type Explainer struct {
+	checker check.Checker
+	// known is the fault sets found so far, which often explain the next harm too.
+	known map[injury][]model.FaultSet
+}
 
-type question struct {
+type injury struct {
 	config   model.Config
 	property invariants.Property
 }
@@ -77,24 +80,28 @@ type question struct {
 // Explain returns a fault set that mc lists for the harm's property and settings, and that is among
 // the faults that happened. If there is none, the model has missed a way to do that harm.
 func (e *Explainer) Explain(ctx context.Context, h Harm) (model.FaultSet, error) {
-	q := question{h.Settings.Settings.Model(1), h.Property}
+	q := injury{h.Settings.Settings.Model(1), h.Property}
 	if i := slices.IndexFunc(e.known[q], h.Faults.Includes); i >= 0 {
 		return e.known[q][i], nil
 	}
 	most := min(h.Faults.Total(), model.MaxFaults)
 	// One record is enough for most losses, and a much smaller search.
-	for _, bounds := range []result.Bounds{{Records: 2, MaxFaults: min(most, 1)}, {Records: 1, MaxFaults: min(most, 3)}, {Records: 2, MaxFaults: most}} {
-		if bounds.Faults = h.Faults; bounds.Records == 1 && h.Property != invariants.NoLostAck {
+	for _, bounds := range []check.Bounds{{Records: 2, MaxFaults: min(most, 1)}, {Records: 1, MaxFaults: min(most, 3)}, {Records: 2, MaxFaults: most}} {
+		for kind, n := range h.Faults {
+			bounds.Faults[kind] = min(n, uint8(bounds.MaxFaults))
+		}
+		if bounds.Records == 1 && h.Property != invariants.NoLostAck {
 			continue
 		}
-		request := check.Request{Resolved: h.Settings, Bounds: bounds, Properties: []invariants.Property{h.Property}}
-		results, err := check.Run(ctx, []check.Request{request}, check.Options{NoTraces: true, FirstViolation: true})
+		results, err := e.checker.Answer(ctx, check.Question{
+			Resolved: h.Settings, Bounds: bounds, Properties: []invariants.Property{h.Property}, NoTraces: true, FirstViolation: true,
+		})
 		if err != nil {
 			return model.FaultSet{}, err
 		}
 		if sets := results[0].Properties[h.Property].BreaksWith; sets != nil {
 			if e.known == nil {
-				e.known = map[question][]model.FaultSet{}
+				e.known = map[injury][]model.FaultSet{}
 			}
 			e.known[q] = append(e.known[q], sets[0])
 			return sets[0], nil

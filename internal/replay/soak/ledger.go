@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/markup"
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/metalog"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/release"
 )
 
 // The timers are short, so that faults of a few seconds make each of them fire.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"kafkamc/internal/markup"
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"kafkamc/internal/release"
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )

@@ -1,0 +1,124 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kafkamc/model"
+)
+
+// Bounds limit a search.
+type Bounds struct {
+	Records   int `json:"records"`
+	MaxFaults int `json:"max_faults"`
+	// Faults caps each kind. A kind at 0 is left out.
+	Faults model.FaultSet `json:"faults"`
+}
+
+const (
+	defaultRecords   = 2
+	defaultMaxFaults = 2
+)
+
+// Limits are bounds as the flags --records, --max-faults and --faults give them. Each is nil for its default.
+type Limits struct {
+	Records, MaxFaults *int
+	// Faults are each KIND or KIND:MAX.
+	Faults []string
+}
+
+// Bounds applies the defaults, and refuses what is past the model's limits.
+func (l Limits) Bounds() (Bounds, error) {
+	b := Bounds{Records: defaultRecords, MaxFaults: defaultMaxFaults}
+	if l.Records != nil {
+		b.Records = *l.Records
+	}
+	if l.Faults == nil {
+		for kind := range model.FaultKinds {
+			if kind.Default() {
+				l.Faults = append(l.Faults, kind.String())
+			}
+		}
+	}
+	caps, allCapped, err := parseCaps(l.Faults)
+	if err != nil {
+		return b, err
+	}
+	if l.MaxFaults != nil {
+		b.MaxFaults = *l.MaxFaults
+	} else if allCapped {
+		b.MaxFaults = caps.Total()
+	}
+	if err := b.Validate(); err != nil {
+		return b, err
+	}
+	for kind, limit := range caps {
+		b.Faults[kind] = min(limit, uint8(b.MaxFaults))
+	}
+	return b, nil
+}
+
+func parseCaps(faults []string) (caps model.FaultSet, allCapped bool, err error) {
+	if len(faults) == 0 {
+		return caps, false, errors.New("the list of faults is empty; for no faults, set max-faults to 0")
+	}
+	allCapped = true
+	var seen [model.FaultKinds]bool
+	for _, item := range faults {
+		name, count, capped := strings.Cut(item, ":")
+		var kind model.Fault
+		if strings.EqualFold(strings.TrimSpace(name), "pause") {
+			return caps, false, errors.New("pause is no fault kind of its own: a short one is a delay, which is always tried, " +
+				"and a long one is partition + drop")
+		}
+		if err := kind.UnmarshalText([]byte(name)); err != nil {
+			return caps, false, err
+		}
+		if seen[kind] {
+			return caps, false, fmt.Errorf("fault kind %s is named twice", kind)
+		}
+		limit := model.MaxFaults
+		if capped {
+			limit, err = strconv.Atoi(strings.TrimSpace(count))
+			if err != nil || limit < 0 || limit > model.MaxFaults {
+				return caps, false, fmt.Errorf("the cap of %s must be 0 to %d, not %q", kind, model.MaxFaults, count)
+			}
+		}
+		seen[kind], caps[kind], allCapped = true, uint8(limit), allCapped && capped
+	}
+	return caps, allCapped, nil
+}
+
+// Validate refuses bounds past the model's limits.
+func (b Bounds) Validate() error {
+	if b.Records < 1 || b.Records > model.MaxRecords {
+		return fmt.Errorf("records must be 1 to %d, not %d", model.MaxRecords, b.Records)
+	}
+	if b.MaxFaults < 0 || b.MaxFaults > model.MaxFaults {
+		return fmt.Errorf("max-faults must be 0 to %d, not %d", model.MaxFaults, b.MaxFaults)
+	}
+	return b.Faults.Validate()
+}
+
+// Allow reports whether a set of faults is within the bounds.
+func (b Bounds) Allow(set model.FaultSet) bool {
+	return b.Faults.Includes(set) && set.Total() <= b.MaxFaults
+}
+
+// FaultSets lists every set within the bounds, the empty one included, fewest and mildest first.
+func (b Bounds) FaultSets() []model.FaultSet {
+	sets := []model.FaultSet{{}}
+	for kind, limit := range b.Faults {
+		for _, set := range sets {
+			for set[kind] < limit && set.Total() < b.MaxFaults {
+				set[kind]++
+				sets = append(sets, set)
+			}
+		}
+	}
+	slices.SortFunc(sets, model.FaultSet.Compare)
+	return sets
+}

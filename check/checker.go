@@ -1,0 +1,132 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"kafkamc/explore"
+	"kafkamc/model"
+)
+
+// Revision counts the corrections of the model. A result names the one that made it.
+const Revision = 1
+
+// Options say how to search. The zero value uses every core, every reduction and no memory limit.
+type Options struct {
+	Workers int
+	// Memory is the most that the search's own tables may take, in bytes.
+	Memory   int64
+	NoReduce bool
+	Coverage bool
+	// Shard is the share of the work to do. The zero value is the whole.
+	Shard Shard
+	// Progress is called a few times a second, never concurrently.
+	Progress func(Progress)
+}
+
+// Progress is a running search.
+type Progress struct {
+	// Question indexes those given to Answer.
+	Question int
+	Faults   model.FaultSet
+	// Tracing is set while the search is for a shortest trace.
+	Tracing bool
+	// States counts from the start of Answer.
+	States int64
+	Bytes  int64
+}
+
+// Checker answers questions, one call at a time, and remembers what it has found. Its Options must
+// not change after the first call.
+type Checker struct {
+	Options Options
+
+	answered map[key]cached
+}
+
+type cached struct {
+	Result
+	traced bool
+}
+
+// Answer returns a result for each question. Only the first of several equal ones has Stats.
+func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, error) {
+	if err := c.Options.Shard.validate(); err != nil {
+		return nil, err
+	}
+	keys, traced := make([]key, len(questions)), map[key]bool{}
+	for i, q := range questions {
+		k, err := q.key()
+		if err != nil {
+			return nil, err
+		}
+		keys[i], traced[k] = k, traced[k] || !q.NoTraces
+	}
+	if c.answered == nil {
+		c.answered = map[key]cached{}
+	}
+	r := newRunner(c.Options)
+	defer r.engine.Close()
+	defer c.forgetIfEnded(ctx)
+	results := make([]Result, len(questions))
+	for i, k := range keys {
+		found, known := c.answered[k]
+		if !known || traced[k] && !found.traced {
+			r.progress.Question = i
+			result, err := r.answer(ctx, k, traced[k])
+			if err != nil {
+				return nil, fmt.Errorf("internal error on %s, please report it: %w", questions[i].Name, err)
+			}
+			found = cached{result, traced[k]}
+		}
+		results[i] = found.Result
+		results[i].Resolved, results[i].Model, results[i].Properties = questions[i].Resolved, Revision, maps.Clone(found.Properties)
+		results[i].warnOfHollowVerdicts()
+		found.Stats = Stats{}
+		c.answered[k] = found
+	}
+	return results, nil
+}
+
+// forgetIfEnded lets a later call, which may have more time, search again what this one left unfinished.
+func (c *Checker) forgetIfEnded(ctx context.Context) {
+	if ctx.Err() != nil {
+		maps.DeleteFunc(c.answered, func(_ key, found cached) bool { return found.CutShort() })
+	}
+}
+
+const maxMemoMemory = 512 << 20
+
+// runner carries what the searches of one Answer share.
+type runner struct {
+	options Options
+	engine  *explore.Engine
+	// progress is the running search, with the states of all earlier ones.
+	progress Progress
+	// jobs counts the pairs of a question and a fault set so far, to deal them out to shards.
+	jobs int
+	// memoMemory is the part of Options.Memory that the engine does not get.
+	memoMemory int64
+}
+
+func newRunner(options Options) *runner {
+	r := &runner{options: options, memoMemory: maxMemoMemory}
+	if options.Memory > 0 {
+		r.memoMemory = min(r.memoMemory, options.Memory/8)
+		options.Memory -= r.memoMemory
+	}
+	r.engine = explore.NewEngine(explore.Options{
+		Workers: options.Workers, Memory: options.Memory, Exhaustive: options.Coverage, Progress: r.report,
+	})
+	return r
+}
+
+func (r *runner) report(stats explore.Stats) {
+	if r.options.Progress != nil {
+		p := r.progress
+		p.States += stats.States
+		p.Bytes = stats.Bytes
+		r.options.Progress(p)
+	}
+}

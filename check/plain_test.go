@@ -1,0 +1,117 @@
+package check
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// answer is what reductions must keep.
+type answer struct {
+	Verdict    Verdict
+	BreaksWith []model.FaultSet
+	Steps      int
+}
+
+func answers(r Result) map[invariants.Property]answer {
+	all := map[invariants.Property]answer{}
+	for p, outcome := range r.Properties {
+		a := answer{Verdict: outcome.Verdict, BreaksWith: outcome.BreaksWith}
+		if outcome.Trace != nil {
+			a.Steps = len(outcome.Trace.Steps)
+		}
+		all[p] = a
+	}
+	return all
+}
+
+// plainAnswers uses none of the engine, the packing, the reductions or the driver: a map of
+// whole states, and every fault set on its own.
+func plainAnswers(question Question) map[invariants.Property]answer {
+	all := map[invariants.Property]answer{}
+	for _, p := range question.Properties {
+		all[p] = answer{Verdict: Holds}
+	}
+	for _, set := range question.Bounds.FaultSets() {
+		m := model.New(question.Settings.Model(question.Bounds.Records), model.Options{Faults: set})
+		visitAll(m, func(s *model.State, depth int) {
+			for p, a := range all {
+				if s.StoodIn() && a.Verdict == Holds {
+					a.Verdict, all[p] = Unknown, answer{Verdict: Unknown}
+				}
+				if _, broken := p.Check(s); broken && !slices.ContainsFunc(a.BreaksWith, set.Includes) {
+					if a.Verdict != Violated {
+						a.Verdict, a.Steps = Violated, depth
+					}
+					a.BreaksWith = append(a.BreaksWith, set)
+					all[p] = a
+				}
+			}
+		})
+	}
+	return all
+}
+
+func visitAll(m *model.Model, visit func(s *model.State, depth int)) {
+	level := make([]model.State, 1)
+	m.Initial(&level[0])
+	seen := map[model.State]bool{level[0]: true}
+	for depth := 0; len(level) > 0; depth++ {
+		var next []model.State
+		for i := range level {
+			visit(&level[i], depth)
+			m.Next(&level[i], func(s *model.State) {
+				if !seen[*s] {
+					seen[*s] = true
+					next = append(next, *s)
+				}
+			})
+		}
+		level = next
+	}
+}
+
+func TestAgreesWithAPlainSearch(t *testing.T) {
+	forRandomQuestions(t, 48, func(t *testing.T, question Question) {
+		t.Helper()
+		want := plainAnswers(question)
+		for _, options := range []Options{{Workers: 3}, {Workers: 1, NoReduce: true}} {
+			if diff := cmp.Diff(want, answers(run(t, question, options))); diff != "" {
+				t.Errorf("with %+v (-plain +got):\n%s", options, diff)
+			}
+		}
+	})
+}
+
+// These are too large for a map of whole states, and large enough for every reduction to apply.
+func TestReductionsAgreeOnThreeBrokers(t *testing.T) {
+	for _, c := range []struct {
+		flags   string
+		records int
+		faults  string
+	}{
+		{"min-isr=2", 2, "drop:1 crash:1"},
+		{"min-isr=2 fresh-producer=true", 2, "drop:1 crash:1"},
+		{"min-isr=2 kafka=3.9", 1, "partition:1 power-loss:1"},
+		{"min-isr=2", 1, "partition:1 disk-loss:1"},
+		{"min-isr=2 kafka=4.2", 1, "partition:1 disk-loss:1"},
+		{"min-isr=2", 1, "rebalance:2 crash:1"},
+		{"min-isr=2", 1, "restart:1 torn-roll:1"},
+		{"min-isr=2 idempotence=false", 2, "partition:1"},
+		{"min-isr=2 kafka=3.6", 2, "partition:1"},
+		{"min-isr=2", 1, "crash:2 power-loss:1"},
+	} {
+		t.Run(c.flags+" "+c.faults, func(t *testing.T) {
+			t.Parallel()
+			question := ask(t, c.flags, c.records, 3, c.faults)
+			want := answers(run(t, question, Options{NoReduce: true}))
+			if diff := cmp.Diff(want, answers(run(t, question, Options{}))); diff != "" {
+				t.Errorf("(-unreduced +reduced):\n%s", diff)
+			}
+		})
+	}
+}

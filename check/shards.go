@@ -1,0 +1,117 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"kafkamc/internal/settings"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// Shard is share Index, counted from 1, of Count. Every shard must be asked the same questions, in
+// the same order.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+func (s Shard) validate() error {
+	if s != (Shard{}) && (s.Index < 1 || s.Index > s.Count) {
+		return fmt.Errorf("there is no shard %s", s)
+	}
+	return nil
+}
+
+// share deals out one question's fault sets and returns this shard's. Each brings its subsets,
+// which cost little and are needed to tell whether it is minimal.
+func (r *runner) share(sets []model.FaultSet) []model.FaultSet {
+	shard := r.options.Shard
+	if shard.Count <= 1 {
+		return sets
+	}
+	var owned []model.FaultSet
+	for _, set := range sets {
+		if r.jobs%shard.Count == shard.Index-1 {
+			owned = append(owned, set)
+		}
+		r.jobs++
+	}
+	return slices.DeleteFunc(slices.Clone(sets), func(set model.FaultSet) bool {
+		return !slices.ContainsFunc(owned, func(o model.FaultSet) bool { return o.Includes(set) })
+	})
+}
+
+// Merge joins the results of every shard for one question into what one run would have given.
+func Merge(shards ...Result) (Result, error) {
+	if len(shards) == 0 {
+		return Result{}, errors.New("there are no shards to merge")
+	}
+	merged := shards[0]
+	merged.Stats, merged.Coverage = Stats{}, nil
+	f := newFindings(slices.Collect(maps.Keys(merged.Properties)))
+	for _, shard := range shards {
+		if err := SameQuestion(merged, shard); err != nil {
+			return Result{}, err
+		}
+		merged.Stats.Add(shard.Stats)
+		if shard.Incomplete == nil {
+			f.finished = append(f.finished, shard.Bounds.FaultSets()...)
+			continue
+		}
+		if f.finished = append(f.finished, shard.Incomplete.Finished...); shard.CutShort() {
+			f.reason = shard.Incomplete.Reason
+		}
+	}
+	for p := range merged.Properties {
+		f.mergeOutcomes(p, shards)
+	}
+	if f.conclude(&merged); merged.Incomplete != nil && !merged.CutShort() {
+		return Result{}, fmt.Errorf("no shard searched %s for %s", merged.Incomplete.Unfinished[0], merged.Name)
+	}
+	merged.warnOfHollowVerdicts()
+	return merged, nil
+}
+
+func (f *findings) mergeOutcomes(p invariants.Property, shards []Result) {
+	var sets []model.FaultSet
+	for _, shard := range shards {
+		sets = append(sets, shard.Properties[p].BreaksWith...)
+	}
+	slices.SortFunc(sets, model.FaultSet.Compare)
+	for _, set := range sets {
+		f.breaks(p, set)
+	}
+	outcome := f.outcomes[p]
+	for _, shard := range shards {
+		if trace := shard.Properties[p].Trace; trace != nil && len(sets) > 0 && trace.Faults == sets[0] {
+			outcome.Trace = trace
+		}
+	}
+	f.outcomes[p] = outcome
+}
+
+// SameQuestion says how the questions behind two results differ, if they do. It leaves out the
+// origins: shards may run in different folders.
+func SameQuestion(a, b Result) error {
+	for _, key := range settings.Keys() {
+		if x, y := a.Settings.Text(key), b.Settings.Text(key); x != y {
+			return fmt.Errorf("%s is %q in one and %q in the other", key, x, y)
+		}
+	}
+	switch {
+	case a.Name != b.Name:
+		return fmt.Errorf("one has %q where the other has %q", a.Name, b.Name)
+	case a.Model != b.Model:
+		return errors.New("they were made by releases of mc whose models differ")
+	case a.Bounds != b.Bounds:
+		return fmt.Errorf("the bounds of %s differ", a.Name)
+	case !slices.Equal(slices.Sorted(maps.Keys(a.Properties)), slices.Sorted(maps.Keys(b.Properties))):
+		return fmt.Errorf("the properties checked for %s differ", a.Name)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package check
+
+import (
+	"slices"
+
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// Verdict is the answer for one property.
+type Verdict string
+
+// The verdicts.
+const (
+	Holds    Verdict = "holds"
+	Violated Verdict = "violated"
+	Unknown  Verdict = "unknown"
+)
+
+// And is the verdict of two answers together: violated if either is, and holds only if both do.
+func (v Verdict) And(other Verdict) Verdict {
+	switch {
+	case v == Violated || other == Violated:
+		return Violated
+	case v == Holds && other == Holds:
+		return Holds
+	}
+	return Unknown
+}
+
+// Vacuous reports a verdict that holds only because no write is ever acknowledged.
+func (v Verdict) Vacuous(a Availability) bool { return v == Holds && !a.Writable }
+
+// Verdict is that of all the result's properties together. It is unknown if there are none.
+func (r Result) Verdict() Verdict {
+	if len(r.Properties) == 0 {
+		return Unknown
+	}
+	verdict := Holds
+	for _, outcome := range r.Properties {
+		verdict = verdict.And(outcome.Verdict)
+	}
+	return verdict
+}
+
+// CutShort reports that the search left something undone that was not for other shards to do.
+func (r Result) CutShort() bool { return r.Incomplete != nil && r.Incomplete.Reason != OtherShards }
+
+// Settled reports that no unfinished fault set could be a minimal one for p.
+func (r Result) Settled(p invariants.Property) bool {
+	return r.Incomplete == nil || !slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
+		return !slices.ContainsFunc(r.Properties[p].BreaksWith, set.Includes)
+	})
+}
+
+const (
+	neverWritable = "no write is ever acknowledged with these settings, so \"holds\" says nothing"
+	noExpiry      = "failed-means-absent holds only while no batch outlives the delivery timeout, as one does in any long " +
+		"outage; add the fault kind expire for that, and partition and drop for a broker that pauses"
+	canStop = "some sequence errors stop this producer until the application restarts, which none of these verdicts " +
+		"shows; add the property producer-survives for that"
+)
+
+// warnOfHollowVerdicts says where "holds" promises less than it seems to.
+func (r *Result) warnOfHollowVerdicts() {
+	if Holds.Vacuous(r.Availability) {
+		r.Warn(neverWritable)
+	}
+	if r.Properties[invariants.FailedMeansAbsent].Verdict == Holds && r.Bounds.Faults[model.Expire] == 0 && r.Settings.Acks != model.Acks0 {
+		r.Warn(noExpiry)
+	}
+	if _, asked := r.Properties[invariants.ProducerSurvives]; !asked && r.Settings.CanStop() {
+		r.Warn(canStop)
+	}
+}

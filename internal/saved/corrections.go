@@ -1,0 +1,117 @@
+package saved
+
+import (
+	"fmt"
+	"slices"
+
+	"kafkamc/check"
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// again ends every warning about a saved result.
+const again = "; check these settings again"
+
+// A correction is a rule that the model once lacked.
+type correction struct {
+	// since is the first revision with the rule.
+	since int
+	rule  string
+	// undo takes the rule out of a configuration.
+	undo func(*model.Config, settings.Settings)
+	// changesVerdicts is nil if the rule is not known to change any.
+	changesVerdicts func(model.Config, check.Bounds) bool
+}
+
+var corrections = []correction{
+	{
+		1, "from Kafka 3.7 a broker must report a new disk, and from 4.0 to 4.2 that empties the ELR",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.DirectoryAssignment = false },
+		func(c model.Config, b check.Bounds) bool {
+			return c.ELR && !c.Protocol.AssignmentKeepsELR && c.MinISR > 1 && c.Producer.Acks == model.AcksAll &&
+				b.Faults[model.DiskLoss] > 0 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a broker in controlled shutdown fetches from no leader elected since",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.ShutdownStopsFetching = false },
+		func(c model.Config, b check.Bounds) bool {
+			return c.RF > 1 && b.Faults[model.Restart] > 0 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a leader that is elected again before it hears of another keeps its followers' positions",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.ReelectionKeepsPositions = false },
+		func(c model.Config, b check.Bounds) bool {
+			return c.RF > 1 && c.Protocol.OneMetadataLog && b.Faults[model.Rebalance] > 0 && b.MaxFaults > 1
+		},
+	},
+	{
+		1, "a change of the ELR or of a directory makes a pending ISR proposal stale",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.AnyChangeOutdatesProposal = false },
+		nil,
+	},
+	{
+		1, "a leader hears that a broker is unfenced only after the earlier changes of its partition",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.OneMetadataLog = false },
+		nil,
+	},
+	{
+		1, "this client does not retry and recover as Java's does", likeJava,
+		func(c model.Config, b check.Bounds) bool {
+			onlyInExpiry := c.Producer.Untried == model.Expiry && c.Producer.OnSequenceError == model.BumpEpoch
+			return b.MaxFaults > 0 && (!onlyInExpiry || b.Faults[model.Expire] > 0)
+		},
+	},
+}
+
+func likeJava(c *model.Config, s settings.Settings) {
+	p := &c.Producer
+	p.AnyOrder, p.NumbersEachAttempt, p.MergesRetries, p.Drains, p.Untried = false, false, false, false, 0
+	if library := s.Client.Library; library != clients.Java && library != clients.Librdkafka {
+		p.OnSequenceError = model.BumpEpoch
+	}
+	if s.Client.Profile().Pipelining == clients.OneMorePerConnection {
+		p.MaxInFlight, p.PerConnection = s.MaxInFlight, s.MaxInFlight == 1
+	}
+	p.PerConnection = p.PerConnection && !p.Idempotence
+}
+
+// Validate re-runs the traces of a result from Load on the model that made them. It warns of what the
+// model has learned since: where that forbids a trace, or may change a verdict.
+func Validate(r check.Result) (warnings []string, err error) {
+	now := r.Settings.Model(r.Bounds.Records)
+	then, since := now, slices.DeleteFunc(slices.Clone(corrections), func(c correction) bool { return c.since <= r.Model })
+	for _, c := range since {
+		c.undo(&then, r.Settings)
+		if c.without(now, r) != now && c.changesVerdicts != nil && c.changesVerdicts(now, r.Bounds) {
+			warnings = append(warnings, "these verdicts may be wrong: the mc that saved them did not know that "+c.rule+again)
+		}
+	}
+	for _, p := range invariants.All() {
+		trace := r.Properties[p].Trace
+		if trace == nil {
+			continue
+		}
+		forbidden := trace.Verify(now, p)
+		if forbidden == nil {
+			continue
+		}
+		if err := trace.Verify(then, p); err != nil {
+			return nil, fmt.Errorf("the trace of %s: %w", p, err)
+		}
+		warning := fmt.Sprintf("the corrected model forbids the trace of %s, which an earlier mc saved: %v", p, forbidden)
+		if i := slices.IndexFunc(since, func(c correction) bool { return trace.Verify(c.without(now, r), p) == nil }); i >= 0 {
+			warning += ", as " + since[i].rule
+		}
+		warnings = append(warnings, warning+again)
+	}
+	return warnings, nil
+}
+
+func (c correction) without(config model.Config, r check.Result) model.Config {
+	c.undo(&config, r.Settings)
+	return config
+}

@@ -1,0 +1,49 @@
+package clients
+
+import (
+	"fmt"
+	"slices"
+
+	"kafkamc/internal/settings/release"
+	"kafkamc/invariants"
+)
+
+// Bug is a publicly reported way in which a library's idempotent producer breaks a property, and
+// which the model cannot show.
+type Bug struct {
+	Library Library
+	// FixedIn is zero if no fix is known. The releases before it all count as affected.
+	FixedIn release.Version
+	Breaks  invariants.Property
+	How     string
+	Link    string
+}
+
+var bugs = []Bug{
+	{
+		FranzGo, release.V(1, 20, 7), invariants.NoLostAck,
+		"when a context is cancelled for a batch that was written, the next batch reuses its sequence, and is acknowledged but not stored",
+		"https://github.com/twmb/franz-go/issues/1217",
+	},
+	{
+		Librdkafka, release.Version{}, invariants.NoDuplicate,
+		"a sequence error on one partition bumps the epoch for all, and batches that another has stored are written again",
+		"https://github.com/confluentinc/librdkafka/issues/4953",
+	},
+}
+
+// Bugs lists those of this release, with idempotence on.
+func (c Client) Bugs() []Bug {
+	return slices.DeleteFunc(slices.Clone(bugs), func(b Bug) bool {
+		return b.Library != c.Library || !b.FixedIn.IsZero() && (c.Version.IsZero() || !c.Version.Before(b.FixedIn))
+	})
+}
+
+func (b Bug) String() string {
+	fix := "no fix is known"
+	if !b.FixedIn.IsZero() {
+		fix = "fixed in " + b.FixedIn.String()
+	}
+	return fmt.Sprintf("a known bug of %s with idempotence can break %s, whatever the search finds: %s (%s; %s)",
+		b.Library, b.Breaks, b.How, fix, b.Link)
+}

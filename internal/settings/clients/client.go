@@ -1,0 +1,93 @@
+// Package clients knows the producer libraries: their defaults, the settings that they refuse,
+// and how they behave.
+package clients
+
+import (
+	"fmt"
+	"strings"
+
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/text/names"
+)
+
+// Library is a producer library.
+type Library uint8
+
+// The libraries modelled.
+const (
+	Java Library = iota
+	Librdkafka
+	FranzGo
+	Sarama
+	// KafkaGo is kafka-go's Writer built as a struct literal.
+	KafkaGo
+	// KafkaGoNewWriter is the same Writer from NewWriter, which has other defaults.
+	KafkaGoNewWriter
+	KafkaPython
+	KafkaJS
+	AIOKafka
+)
+
+// Names lists the libraries as --client spells them.
+func Names() []string {
+	return []string{
+		"java", "librdkafka", "franz-go", "sarama", "kafka-go", "kafka-go-newwriter", "kafka-python", "kafkajs",
+		"aiokafka",
+	}
+}
+
+func (l Library) String() string { return Names()[l] }
+
+// Client is a library at a release. The zero value is the current Java client.
+type Client struct {
+	Library Library
+	// Version is zero for the current release.
+	Version release.Version
+}
+
+// Parse reads NAME or NAME:RELEASE.
+func Parse(text string) (Client, error) {
+	name, version, versioned := strings.Cut(text, ":")
+	i, err := names.Index("client", name, Names())
+	if err != nil {
+		return Client{}, err
+	}
+	c := Client{Library: Library(i)}
+	if !versioned {
+		return c, nil
+	}
+	if c.Version, err = release.Parse(version); err != nil {
+		return Client{}, err
+	}
+	if oldest := history(c.Library)[0].since; c.Version.Before(oldest) {
+		return Client{}, fmt.Errorf("%s is modelled from release %s, not %s", c.Library, oldest.Line(), c.Version)
+	}
+	return c, nil
+}
+
+// Profile returns the client's defaults, rules and behaviour.
+func (c Client) Profile() Profile {
+	var p Profile
+	for _, step := range history(c.Library) {
+		if c.Version.IsZero() || !c.Version.Before(step.since) {
+			step.apply(&p)
+		}
+	}
+	return p
+}
+
+func (c Client) String() string {
+	if c.Version.IsZero() {
+		return c.Library.String()
+	}
+	return c.Library.String() + ":" + c.Version.String()
+}
+
+// MarshalText writes the client as --client takes it.
+func (c Client) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads NAME or NAME:RELEASE.
+func (c *Client) UnmarshalText(text []byte) (err error) {
+	*c, err = Parse(string(text))
+	return err
+}

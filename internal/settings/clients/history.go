@@ -1,0 +1,145 @@
+package clients
+
+import (
+	"kafkamc/internal/settings/release"
+	"kafkamc/model"
+)
+
+// A step is what changed in one release. A library's first step is its oldest release modelled.
+type step struct {
+	since release.Version
+	apply func(*Profile)
+}
+
+func history(l Library) []step {
+	return [...][]step{
+		Java: java, Librdkafka: librdkafka, FranzGo: franzGo, Sarama: sarama, KafkaGo: kafkaGo,
+		KafkaGoNewWriter: kafkaGoNewWriter, KafkaPython: kafkaPython, KafkaJS: kafkaJS, AIOKafka: aioKafka,
+	}[l]
+}
+
+var javaOptions = OptionNames{"acks", "retries", "enable.idempotence", "max.in.flight.requests.per.connection"}
+
+// From ProducerConfig.
+var java = []step{
+	{release.V(1, 0, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks1, 0, 5}, Idempotent: Options{model.AcksAll, Unlimited, 5},
+			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
+			Pipelining: HoldsPartitionAtOne, OnSequenceError: model.FailBatch, Options: javaOptions,
+		}
+	}},
+	{release.V(2, 1, 0), func(p *Profile) { p.Plain.Retries = Unlimited }},
+	{release.V(2, 5, 0), func(p *Profile) { p.OnSequenceError = model.BumpEpoch }},
+	// 3.0.0 and 3.1.0 were meant to be idempotent by default, and were not (KAFKA-13598).
+	{release.V(3, 0, 0), func(p *Profile) { p.Plain.Acks = model.AcksAll }},
+	{release.V(3, 0, 1), func(p *Profile) { p.Idempotence = OnUnlessConflict }},
+	{release.V(3, 1, 0), func(p *Profile) { p.Idempotence = OptIn }},
+	{release.V(3, 1, 1), func(p *Profile) { p.Idempotence = OnUnlessConflict }},
+	{release.V(4, 0, 0), func(p *Profile) { p.Idempotence = OnUnlessAcksOrRetries }},
+}
+
+// From rd_kafka_conf_finalize and rd_kafka_handle_idempotent_Produce_error.
+var librdkafka = []step{
+	{release.V(1, 0, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.AcksAll, 2, 1_000_000}, Idempotent: Options{model.AcksAll, Unlimited, 5},
+			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
+			OnSequenceError: model.FailProducer, Drains: true, Untried: model.Expiry | model.LastRetry, Options: javaOptions,
+		}
+	}},
+	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
+}
+
+// From kgo.defaultCfg, cfg.validate and sink.
+var franzGo = []step{
+	{release.V(1, 0, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.AcksAll, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 5},
+			Idempotence: OnUnlessDisabled, Needs: Needs{MaxInFlight: 1, FixedInFlight: true},
+			Pipelining: HoldsPartitionAtOne, FirstAlone: true, RetriesUntilKnown: true, Untried: model.Expiry,
+			Options: OptionNames{
+				"RequiredAcks", "RecordRetries", "DisableIdempotentWrite", "MaxProduceRequestsInflightPerBroker",
+			},
+		}
+	}},
+}
+
+// From sarama.NewConfig, Config.Validate and brokerProducer. Idempotence changes no default, so it needs two
+// more options set.
+var sarama = []step{
+	{release.V(1, 20, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks1, 3, 5}, Idempotent: Options{model.Acks1, 3, 5},
+			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 1},
+			Untried: model.LostReply | model.SequenceError | model.Expiry | model.LastRetry,
+			Options: OptionNames{
+				"Producer.RequiredAcks", "Producer.Retry.Max", "Producer.Idempotent", "Net.MaxOpenRequests",
+			},
+		}
+	}},
+	{release.V(1, 31, 0), func(p *Profile) {
+		p.Pipelining, p.OnSequenceError, p.MergesRetries = OneMorePerConnection, model.FailAndBump, true
+		p.Untried = model.Expiry | model.LostReplyInOldEpoch
+	}},
+	{release.V(1, 48, 0), func(p *Profile) { p.Pipelining, p.MergesRetries = OnePerPartition, false }},
+}
+
+// From kafka.Writer, whose 10 attempts are 9 retries.
+var kafkaGo = []step{
+	{release.V(0, 4, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks0, 9, 1}, Pipelining: OnePerPartition,
+			Options: OptionNames{Acks: "RequiredAcks", Retries: "MaxAttempts"},
+		}
+	}},
+}
+
+var kafkaGoNewWriter = []step{
+	kafkaGo[0],
+	{release.V(0, 4, 0), func(p *Profile) { p.Plain.Acks, p.ZeroAcksIsUnset = model.AcksAll, true }},
+}
+
+// From KafkaProducer.DEFAULT_CONFIG and its constructor.
+var kafkaPython = []step{
+	{release.V(2, 0, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks1, 0, 5}, Pipelining: OneIfIdempotent,
+			OnSequenceError: model.FailBatch, Untried: model.Expiry | model.LastRetry,
+			Options: OptionNames{"acks", "retries", "enable_idempotence", "max_in_flight_requests_per_connection"},
+		}
+	}},
+	{release.V(2, 2, 0), func(p *Profile) {
+		p.Plain.Retries, p.Idempotent = Unlimited, Options{model.AcksAll, Unlimited, 1}
+		p.Idempotence, p.Needs = OptIn, Needs{Retries: true, MaxInFlight: 1}
+	}},
+	{release.V(3, 0, 0), func(p *Profile) {
+		p.Plain.Acks, p.Idempotent.MaxInFlight = model.AcksAll, 5
+		p.Idempotence, p.Needs.MaxInFlight = OnUnlessConflict, 5
+	}},
+}
+
+// From Kafka.producer, createProducer and sendMessages.
+var kafkaJS = []step{
+	{release.V(2, 0, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.AcksAll, 5, Unlimited}, Idempotent: Options{model.AcksAll, 5, 1},
+			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: Unlimited, FixedInFlight: true},
+			Pipelining: EachOnItsOwn, OnSequenceError: model.FailOnly, NumbersEachAttempt: true, Untried: model.Expiry,
+			Options: OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
+		}
+	}},
+}
+
+// From AIOKafkaProducer and SendProduceReqHandler. It has no count of retries: without idempotence
+// it goes on until request_timeout_ms, and with it for ever.
+var aioKafka = []step{
+	{release.V(0, 12, 0), func(p *Profile) {
+		*p = Profile{
+			Plain: Options{model.Acks1, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 1},
+			Idempotence: OptIn, Needs: Needs{MaxInFlight: Unlimited, FixedInFlight: true},
+			Pipelining: OnePerPartition, RetriesUntilKnown: true, OnSequenceError: model.FailOnly, Untried: model.Expiry,
+			Options: OptionNames{Acks: "acks", Idempotence: "enable_idempotence"},
+		}
+	}},
+}

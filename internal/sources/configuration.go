@@ -1,0 +1,98 @@
+package sources
+
+import (
+	"fmt"
+	"slices"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/sources/source"
+)
+
+// Configuration is one producer writing to one topic, before precedence and defaults apply.
+type Configuration struct {
+	// Label names the topic, cluster, producer and profile, as far as the files do.
+	Label     string
+	Sections  []*source.Section
+	Overrides []settings.Value
+	warnings  []string
+}
+
+// Resolve returns the effective settings. Changes replace the overrides of their keys.
+func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, error) {
+	values := c.values(changes)
+	resolved, err := settings.Resolve(values)
+	if err != nil {
+		if c.Label != "" {
+			err = fmt.Errorf("%w (for %s)", err, c.Label)
+		}
+		return resolved, err
+	}
+	more, notes := c.controllerRules(resolved.Settings, values)
+	if len(more) > 0 {
+		if resolved, err = settings.Resolve(append(values, more...)); err != nil {
+			return resolved, err
+		}
+	}
+	if c.Label != "" {
+		resolved.Name = c.Label + ": " + resolved.Name
+	}
+	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), notes, resolved.Warnings)
+	resolved.Warnings = unique(warnings)
+	return resolved, nil
+}
+
+func (c Configuration) values(changes []settings.Value) []settings.Value {
+	var values []settings.Value
+	for _, s := range c.Sections {
+		for _, e := range s.Entries {
+			values = append(values, e.Value)
+		}
+	}
+	values = append(values, c.unsetOnNodes()...)
+	for _, o := range c.Overrides {
+		if !slices.ContainsFunc(changes, func(change settings.Value) bool { return change.Key == o.Key }) {
+			values = append(values, o)
+		}
+	}
+	return append(values, changes...)
+}
+
+func (c Configuration) sectionWarnings(values []settings.Value, client clients.Client) []string {
+	var warnings []string
+	for _, s := range c.Sections {
+		warnings = append(warnings, s.Warnings...)
+		for _, key := range settings.Keys() {
+			if caveat, ok := s.Caveats[key]; ok && topRank(values, key) == settings.RankImplied {
+				warnings = append(warnings, caveat)
+			}
+		}
+		for _, e := range s.Entries {
+			if e.Key == settings.Client && e.Rank == settings.RankImplied && e.Text != client.Library.String() {
+				warnings = append(warnings, fmt.Sprintf("%s is a key of %s, but the client checked is %s", e.Origin, e.Text, client))
+			}
+		}
+	}
+	return warnings
+}
+
+// topRank is RankImplied also where nothing sets the key.
+func topRank(values []settings.Value, key settings.Key) settings.Rank {
+	rank := settings.RankImplied
+	for _, v := range values {
+		if v.Key == key {
+			rank = max(rank, v.Rank)
+		}
+	}
+	return rank
+}
+
+func unique(warnings []string) []string {
+	list, seen := []string{}, map[string]bool{}
+	for _, w := range warnings {
+		if !seen[w] {
+			list, seen[w] = append(list, w), true
+		}
+	}
+	return list
+}

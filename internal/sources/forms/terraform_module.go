@@ -1,0 +1,167 @@
+package forms
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text/yamltree"
+)
+
+const (
+	// maxInstances limits what count can make of one block.
+	maxInstances     = 100_000
+	maxTerraformLine = 128 << 10
+)
+
+type terraformFile struct {
+	text passage
+	body *hclsyntax.Body
+}
+
+func (r *reader) readTerraform(text passage) error {
+	if err := checkNesting(text); err != nil {
+		return err
+	}
+	file, diagnostics := hclsyntax.ParseConfig([]byte(text.body+"\n"), text.file.Name, hcl.InitialPos)
+	for _, d := range diagnostics {
+		if d.Severity == hcl.DiagError && d.Subject != nil {
+			// Only the summary: the detail may quote the file.
+			return fmt.Errorf("%s: not valid Terraform: %s", text.place(d.Subject.Start.Line), strings.ToLower(d.Summary))
+		}
+	}
+	if body, ok := file.Body.(*hclsyntax.Body); ok {
+		r.terraform = append(r.terraform, terraformFile{text, body})
+	}
+	return nil
+}
+
+// checkNesting keeps the parser, which recurses into brackets and along operators, within its stack.
+func checkNesting(text passage) error {
+	depth, number := 0, 0
+	for line := range strings.Lines(text.body) {
+		number++
+		for _, c := range line {
+			if strings.ContainsRune(")]}", c) {
+				depth = max(depth-1, 0)
+			} else if strings.ContainsRune("([{", c) {
+				if depth++; depth > yamltree.MaxDepth {
+					return fmt.Errorf("%s: nested deeper than the limit of %d levels", text.place(number), yamltree.MaxDepth)
+				}
+			}
+		}
+		if len(line) > maxTerraformLine {
+			return fmt.Errorf("%s: the line is longer than the limit of %d KiB", text.place(number), maxTerraformLine>>10)
+		}
+	}
+	return nil
+}
+
+// A module is the Terraform files given, which share their variables and locals.
+type module struct {
+	files map[string]passage
+	// definitions and values are by reference, such as "var.rf" and "local.topics".
+	definitions map[string]hclsyntax.Expression
+	values      map[string]cty.Value
+	// used holds the lines of the definitions that were needed.
+	used map[source.Place]bool
+}
+
+// newModule takes a variable from a .tfvars file, then from TF_VAR_name, then from its default.
+func newModule(files []terraformFile, lookupEnv func(string) (string, bool)) *module {
+	m := &module{map[string]passage{}, map[string]hclsyntax.Expression{}, map[string]cty.Value{}, map[source.Place]bool{}}
+	for _, file := range files {
+		m.files[file.text.file.Name] = file.text
+		for _, block := range file.body.Blocks {
+			m.define(block, lookupEnv)
+		}
+	}
+	for _, file := range files {
+		for name, attribute := range file.body.Attributes {
+			m.definitions["var."+name] = attribute.Expr
+			delete(m.values, "var."+name)
+		}
+	}
+	return m
+}
+
+func (m *module) define(block *hclsyntax.Block, lookupEnv func(string) (string, bool)) {
+	switch {
+	case block.Type == "locals":
+		for name, attribute := range block.Body.Attributes {
+			m.definitions["local."+name] = attribute.Expr
+		}
+	case block.Type == "variable" && len(block.Labels) == 1:
+		if text, ok := lookupEnv("TF_VAR_" + block.Labels[0]); ok {
+			m.values["var."+block.Labels[0]] = cty.StringVal(text)
+		} else if fallback, ok := block.Body.Attributes["default"]; ok {
+			m.definitions["var."+block.Labels[0]] = fallback.Expr
+		}
+	}
+}
+
+// lookup evaluates a variable or a local once. It is unknown if nothing defines it.
+func (m *module) lookup(reference string) cty.Value {
+	if value, ok := m.values[reference]; ok {
+		return value
+	}
+	m.values[reference] = cty.DynamicVal // what a cycle finds
+	if expr, ok := m.definitions[reference]; ok {
+		m.use(expr)
+		m.values[reference] = scope{module: m}.value(expr)
+	}
+	return m.values[reference]
+}
+
+func (m *module) use(expr hclsyntax.Expression) {
+	for place := m.place(expr.Range()); place.Line <= expr.Range().End.Line; place.Line++ {
+		m.used[place] = true
+	}
+}
+
+func (m *module) place(r hcl.Range) source.Place { return m.files[r.Filename].place(r.Start.Line) }
+
+// slotInside is the first line between a pair of braces, if they have one to themselves.
+func (m *module) slotInside(braces hcl.Range) source.Slot {
+	if braces.End.Line-braces.Start.Line < 2 {
+		return source.Slot{}
+	}
+	return source.Slot{Place: m.files[braces.Filename].place(braces.Start.Line + 1)}
+}
+
+// instances applies for_each and count.
+func (m *module) instances(block *hclsyntax.Block) ([]resource, error) {
+	top, address := scope{module: m}, strings.Join(block.Labels, ".")
+	instance := func(key string, root string, fields map[string]cty.Value) resource {
+		return resource{scope{m, map[string]cty.Value{root: cty.ObjectVal(fields)}}, block, address + "[" + key + "]"}
+	}
+	var list []resource
+	if each, ok := block.Body.Attributes["for_each"]; ok {
+		all := top.value(each.Expr)
+		if !all.IsKnown() || all.IsNull() || !all.CanIterateElements() {
+			return nil, fmt.Errorf("%s: for_each: %w", m.place(each.SrcRange), unresolved(top.culprit(each.Expr)))
+		}
+		for key, value := range all.Elements() {
+			name, _ := text(key)
+			list = append(list, instance(name, "each", map[string]cty.Value{"key": key, "value": value}))
+		}
+		return list, nil
+	}
+	if count, ok := block.Body.Attributes["count"]; ok {
+		// An unknown count is taken as one instance, whose settings seldom depend on it.
+		if n, known := whole(top.value(count.Expr)); known {
+			if n > maxInstances {
+				return nil, fmt.Errorf("%s: count is past the limit of %d", m.place(count.SrcRange), maxInstances)
+			}
+			for i := range n {
+				list = append(list, instance(fmt.Sprint(i), "count", map[string]cty.Value{"index": cty.NumberIntVal(i)}))
+			}
+			return list, nil
+		}
+	}
+	return []resource{{top, block, address}}, nil
+}

@@ -1,0 +1,120 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/release"
+)
+
+const (
+	metadataVersion = "metadata.version"
+	elrFeature      = "eligible.leader.replicas.version"
+)
+
+// describeBrokers fills in what holds for the whole cluster. One broker that answers is enough.
+func describeBrokers(ctx context.Context, admin *kadm.Client, cluster *settings.Cluster) error {
+	brokers, err := admin.ApiVersions(ctx)
+	if err != nil {
+		return err
+	}
+	var answers []*kmsg.ApiVersionsResponse
+	err = errors.New("the cluster lists no brokers")
+	for _, broker := range brokers.Sorted() {
+		if broker.Err != nil {
+			err = advertisedError{broker.NodeID, broker.Err}
+			continue
+		}
+		answers = append(answers, broker.Raw())
+	}
+	if len(answers) == 0 {
+		return err
+	}
+	cluster.ZooKeeper = slices.ContainsFunc(answers, usesZooKeeper)
+	cluster.Kafka = oldestRelease(answers)
+	cluster.ELR = elrEnabled(answers)
+	return nil
+}
+
+// Only a ZooKeeper controller sends LeaderAndIsr, so only its brokers offer that request.
+func usesZooKeeper(answer *kmsg.ApiVersionsResponse) bool {
+	return kversion.FromApiVersionsResponse(answer).HasKey(kmsg.LeaderAndISR.Int16())
+}
+
+// oldestRelease matters during a rolling upgrade. It is empty if any broker's release is unknown.
+func oldestRelease(answers []*kmsg.ApiVersionsResponse) string {
+	var oldest release.Version
+	for _, answer := range answers {
+		v, known := releaseOf(kversion.FromApiVersionsResponse(answer))
+		if !known {
+			return ""
+		}
+		if oldest.IsZero() || v.Before(oldest) {
+			oldest = v
+		}
+	}
+	return oldest.String()
+}
+
+// releaseOf names a broker's software. The highest metadata.version that it supports tells, not the
+// finalized one: the rules on min.insync.replicas and unclean election change with the software.
+func releaseOf(broker *kversion.Versions) (release.Version, bool) {
+	if level := highestMetadataVersion(broker); level > 0 {
+		return releaseSupporting(level), true
+	}
+	// An inexact guess reads "at least v3.4" or the like, and does not parse.
+	v, err := release.Parse(broker.VersionGuess())
+	return v, err == nil
+}
+
+// releaseSupporting returns the first release with that metadata.version, or else the newest known.
+func releaseSupporting(level int16) release.Version {
+	var first, newest release.Version
+	for _, name := range kversion.VersionStrings() {
+		v, err := release.Parse(name)
+		if err != nil {
+			continue
+		}
+		if newest.Before(v) {
+			newest = v
+		}
+		if highestMetadataVersion(kversion.FromString(name)) >= level && (first.IsZero() || v.Before(first)) {
+			first = v
+		}
+	}
+	if first.IsZero() {
+		return newest
+	}
+	return first
+}
+
+func highestMetadataVersion(versions *kversion.Versions) (level int16) {
+	versions.EachSupportedFeature(func(name string, _, highest int16) {
+		if name == metadataVersion {
+			level = highest
+		}
+	})
+	return level
+}
+
+// elrEnabled reads the newest finalized features. A feature that is off is not listed among them.
+func elrEnabled(answers []*kmsg.ApiVersionsResponse) *bool {
+	newest := answers[0]
+	for _, answer := range answers {
+		if answer.FinalizedFeaturesEpoch > newest.FinalizedFeaturesEpoch {
+			newest = answer
+		}
+	}
+	if len(newest.FinalizedFeatures) == 0 {
+		return nil
+	}
+	return new(slices.ContainsFunc(newest.FinalizedFeatures, func(f kmsg.ApiVersionsResponseFinalizedFeature) bool {
+		return f.Name == elrFeature && f.MaxVersionLevel > 0
+	}))
+}

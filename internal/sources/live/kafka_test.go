@@ -1,0 +1,127 @@
+//go:build kafka
+
+package live
+
+import (
+	"crypto/x509"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"software.sslmate.com/src/go-pkcs12"
+
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/install"
+	"kafkamc/internal/settings/release"
+)
+
+// startKafka runs one broker whose secure listener wants TLS, a client certificate and a login.
+// The user ann may do anything, and bob nothing.
+func startKafka(t *testing.T) *cluster.Cluster {
+	t.Helper()
+	const authorizer, superUsers = "org.apache.kafka.metadata.authorizer.StandardAuthorizer", "User:ANONYMOUS;User:ann"
+	kafka, err := install.Find(t.Context(), release.Newest, install.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := cluster.Start(t.Context(), cluster.Config{
+		Kafka: kafka, Dir: t.TempDir(), Brokers: 1, ELR: true, SecureProtocol: "SASL_SSL",
+		ControllerProperties: cluster.Properties{"authorizer.class.name": authorizer, "super.users": superUsers},
+		BrokerProperties: cluster.Properties{
+			"authorizer.class.name": authorizer, "super.users": superUsers,
+			"auto.create.topics.enable":   "true",
+			"log.flush.interval.messages": "1",
+			"sasl.enabled.mechanisms":     "PLAIN,SCRAM-SHA-512",
+			"listener.name.secure.plain.sasl.jaas.config": "org.apache.kafka.common.security.plain.PlainLoginModule required " +
+				`user_ann="` + secret + `" user_bob="` + secret + `";`,
+			"listener.name.secure.scram-sha-512.sasl.jaas.config": "org.apache.kafka.common.security.scram.ScramLoginModule required;",
+			"listener.name.secure.ssl.client.auth":                "required",
+			"ssl.keystore.type":                                   "PEM",
+			"ssl.keystore.location":                               writeFile(t, "server.pem", []byte(server.keyPEM()+server.certificatePEM())),
+			"ssl.truststore.type":                                 "PEM",
+			"ssl.truststore.location":                             writeFile(t, "ca.pem", []byte(authority.certificatePEM())),
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	return c
+}
+
+// keytoolStore returns the settings for one store of Java's own making, as trust store and key store.
+func keytoolStore(t *testing.T, kind string) string {
+	t.Helper()
+	path := filepath.ToSlash(filepath.Join(t.TempDir(), "store"))
+	key := must(pkcs12.Modern.Encode(user.key, user.certificate, []*x509.Certificate{intermediate.certificate}, secret))
+	for _, args := range [][]string{
+		{"-importcert", "-alias", "ca", "-file", writeFile(t, "ca.pem", []byte(authority.certificatePEM()))},
+		{"-importkeystore", "-srckeystore", writeFile(t, "user.p12", key), "-srcstorepass", secret},
+	} {
+		args = append(args, "-noprompt", "-keystore", path, "-storetype", kind, "-storepass", secret)
+		if output, err := exec.CommandContext(t.Context(), "keytool", args...).CombinedOutput(); err != nil {
+			t.Fatalf("keytool: %v\n%s", err, output)
+		}
+	}
+	return "ssl.truststore.location=" + path + "\nssl.truststore.password=" + secret +
+		"\nssl.keystore.location=" + path + "\nssl.keystore.password=" + secret
+}
+
+func populate(t *testing.T, addr string) {
+	t.Helper()
+	admin := newAdmin(t, addr)
+	must(admin.AlterUserSCRAMs(t.Context(), nil,
+		[]kadm.UpsertSCRAM{{User: "ann", Mechanism: kadm.ScramSha512, Iterations: 4096, Password: secret}}))
+	must(admin.CreateTopic(t.Context(), 1, 1, map[string]*string{"min.insync.replicas": new("2")}, "orders"))
+	// The broker applies metadata in order, so with the topic it has the user too.
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		if _, err := Read(t.Context(), Options{BootstrapServer: addr}); err == nil {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestRealKafka(t *testing.T) {
+	jks, p12 := keytoolStore(t, "JKS"), keytoolStore(t, "PKCS12")
+	c := startKafka(t)
+	open, secure := c.Addr(1), c.SecureAddr(1)
+	populate(t, open)
+
+	const both = "security.protocol=SASL_SSL"
+	ann := login("PLAIN", "ann", secret)
+	for _, try := range []struct {
+		name, addr, topic string
+		config            []string
+		failure           string
+	}{
+		{"PLAIN with JKS", secure, "", []string{both, jks, ann}, ""},
+		{"SCRAM with PKCS12", secure, "orders", []string{both, p12, login("SCRAM-SHA-512", "ann", secret)}, ""},
+		{"wrong PLAIN password", secure, "", []string{both, jks, login("PLAIN", "ann", secret+"!")}, "PLAIN login was refused"},
+		{"wrong SCRAM password", secure, "", []string{both, jks, login("SCRAM-SHA-512", "ann", secret+"!")}, "SCRAM-SHA-512 login was refused"},
+		{"other mechanism", secure, "", []string{both, jks, login("SCRAM-SHA-256", "ann", secret)}, "does not offer SCRAM-SHA-256"},
+		{"no login", secure, "", []string{useTLS, jks}, "security.protocol in --command-config (now SSL)"},
+		{"no TLS", secure, "", []string{useSASL, ann}, "this listener uses TLS"},
+		{"no trust", secure, "", []string{both, ann}, "not signed by a trusted authority"},
+		{"no client certificate", secure, "", []string{both, ann, inline(trustedPEMKey, authority.certificatePEM())}, "ssl.keystore.location"},
+		{"needless TLS", open, "", []string{useTLS, jks}, "security.protocol in --command-config (now SSL)"},
+		{"needless login", open, "", []string{useSASL, ann}, "does not use SASL"},
+		{"denied", secure, "orders", []string{both, jks, login("PLAIN", "bob", secret)}, "lacks the Describe permission"},
+		{"unknown topic", open, "order", nil, `there is no topic "order"`},
+	} {
+		t.Run(try.name, func(t *testing.T) {
+			expect(t, Options{BootstrapServer: try.addr, CommandConfig: writeConfig(t, try.config...), Topic: try.topic}, try.failure)
+		})
+	}
+
+	got := expect(t, Options{BootstrapServer: open}, "")
+	if got.Kafka != release.Newest.String() || got.ZooKeeper || got.ELR == nil || !*got.ELR || topicNames(got) != "orders" {
+		t.Fatalf("read %+v", *got)
+	}
+	if orders := got.Topics[0]; orders.RF != 1 || orders.Configs["min.insync.replicas"] != "2" || orders.Configs["flush.messages"] != "1" {
+		t.Errorf("the topic's override and the broker's setting should both count: %+v", orders)
+	}
+}

@@ -1,0 +1,131 @@
+// Package docs keeps the traces and tables in Markdown files true to the specs that they come from.
+package docs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"kafkamc/internal/spec"
+	"kafkamc/internal/spec/verify"
+	"kafkamc/internal/text"
+	"kafkamc/internal/text/markup"
+)
+
+// maxBytes is far above any page that people read: GitHub stops rendering at half a MiB.
+const maxBytes = 4 << 20
+
+// Page is a Markdown file with its marked blocks.
+type Page struct {
+	file   *text.File
+	blocks []*block
+}
+
+// block is the lines between a marker and its end.
+type block struct {
+	marker
+	// line and end are the lines of the two markers, counted from 0.
+	line, end int
+	margin    string
+	checks    []*verify.Check
+}
+
+// Load reads the pages that paths name, or that are below the folders among them, and plans the
+// searches that their blocks need.
+func Load(paths []string) ([]*Page, error) {
+	found, err := text.Find(paths, ".md", ".markdown")
+	if err != nil {
+		return nil, err
+	}
+	pages := make([]*Page, len(found))
+	plan := planner{specs: map[string]*spec.Spec{}, checks: map[*spec.Case][]*verify.Check{}}
+	for i, path := range found {
+		if pages[i], err = loadPage(path, plan); err != nil {
+			return nil, err
+		}
+	}
+	return pages, nil
+}
+
+func loadPage(path string, plan planner) (*Page, error) {
+	file, err := text.Read(path, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	p := &Page{file: file}
+	if err := p.findBlocks(); err != nil {
+		return nil, err
+	}
+	for _, b := range p.blocks {
+		if b.checks, err = plan.checksFor(b.marker, path); err != nil {
+			return nil, p.errorAt(b.line, err)
+		}
+	}
+	return p, nil
+}
+
+func (p *Page) errorAt(line int, err error) error {
+	return fmt.Errorf("%s:%d: %w", p.file.Path, line+1, err)
+}
+
+// Path is the page's file.
+func (p *Page) Path() string { return p.file.Path }
+
+// Blocks is the number of marked blocks.
+func (p *Page) Blocks() int { return len(p.blocks) }
+
+// Checks lists what the blocks of the pages show, each once.
+func Checks(pages ...*Page) []*verify.Check {
+	var checks []*verify.Check
+	seen := map[*verify.Check]bool{}
+	for _, p := range pages {
+		for _, b := range p.blocks {
+			for _, c := range b.checks {
+				if !seen[c] {
+					checks, seen[c] = append(checks, c), true
+				}
+			}
+		}
+	}
+	return checks
+}
+
+// Refresh is what would bring a page up to date.
+type Refresh struct {
+	page  *Page
+	edits []text.Edit
+}
+
+// Refresh renders the blocks. The page's checks must have been run to the end, and have passed.
+func (p *Page) Refresh() Refresh {
+	r := Refresh{page: p}
+	for _, b := range p.blocks {
+		var lines []string
+		// Blank lines keep a table or a fence apart from the HTML around it.
+		for line := range strings.Lines("\n" + b.render() + "\n") {
+			lines = append(lines, strings.TrimRight(b.margin+line, " \t\n"))
+		}
+		if !slices.Equal(lines, p.file.Lines[b.line+1:b.end]) {
+			r.edits = append(r.edits, text.Edit{From: b.line + 1, To: b.end, Lines: lines})
+		}
+	}
+	return r
+}
+
+// Stale is the number of blocks that differ.
+func (r Refresh) Stale() int { return len(r.edits) }
+
+// Diff shows how they differ.
+func (r Refresh) Diff() string {
+	file := r.page.file
+	var b strings.Builder
+	for line := range strings.Lines(udiff.Unified(file.Path, file.Path+" (refreshed)", file.Text(), file.Apply(r.edits).Text())) {
+		b.WriteString(markup.Plain(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return b.String()
+}
+
+// Save rewrites the blocks that differ.
+func (r Refresh) Save() error { return r.page.file.Apply(r.edits).Save() }

@@ -1,0 +1,126 @@
+// Package verify runs specs, and compares what the search finds with what they expect.
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kafkamc/check"
+	"kafkamc/internal/sources"
+	"kafkamc/internal/spec"
+	"kafkamc/invariants"
+)
+
+// Check is one case of a spec on one configuration. A case has several if its files hold several
+// topics or producers. The JSON form is stored in the documents of "mc verify".
+type Check struct {
+	Spec  string `json:"spec"`
+	Title string `json:"title,omitempty"`
+	Case  string `json:"case,omitempty"`
+	Line  int    `json:"line"`
+	// Configuration is set if the case has several.
+	Configuration string           `json:"configuration,omitempty"`
+	Expect        spec.Expectation `json:"expect"`
+	// Refused is why the settings were refused. Such a check has no question and no result.
+	Refused string `json:"refused,omitempty"`
+
+	// Traced asks for traces.
+	Traced   bool         `json:"-"`
+	Result   check.Result `json:"-"`
+	question check.Question
+}
+
+// Plan resolves the settings of every case, so that bad input shows before any search.
+func Plan(specs ...*spec.Spec) ([]*Check, error) {
+	var checks []*Check
+	for _, s := range specs {
+		for _, c := range s.Cases {
+			more, err := PlanCase(s, c)
+			if err != nil {
+				return nil, err
+			}
+			checks = append(checks, more...)
+		}
+	}
+	return checks, nil
+}
+
+// PlanCase is Plan for one case.
+func PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
+	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks()}
+	configurations, err := sources.Load(c.Input)
+	switch {
+	case err != nil && c.Expect.Refusal != "":
+		first.Refused = err.Error()
+		return []*Check{&first}, nil
+	case err != nil && strings.HasPrefix(err.Error(), s.Path+":"):
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%s:%d: %w", s.Path, c.Line, err)
+	}
+	first.question = check.Question{Bounds: c.Bounds, Properties: first.Expect.PropertyList()}
+	if len(first.question.Properties) == 0 {
+		// Availability and warnings do not depend on the bounds, so the smallest search will do.
+		first.question = check.Question{Bounds: check.Bounds{Records: 1}, Properties: []invariants.Property{invariants.NoLostAck}}
+	}
+	first.Traced = wantsTraces(first.Expect)
+	checks := make([]*Check, len(configurations))
+	for i, resolved := range configurations {
+		checks[i] = new(first)
+		checks[i].question.Resolved = resolved
+		if len(configurations) > 1 {
+			checks[i].Configuration = resolved.Name
+		}
+	}
+	return checks, nil
+}
+
+// wantsTraces is true if the length of a trace is checked. It is also true where everything should
+// hold: traces then cost nothing, unless there is a surprise to explain.
+func wantsTraces(e spec.Expectation) bool {
+	allHold := true
+	for _, outcome := range e.Properties {
+		if outcome.MaxSteps > 0 {
+			return true
+		}
+		allHold = allHold && outcome.Verdict == check.Holds
+	}
+	return allHold
+}
+
+// Name tells the checks of one spec apart. It is empty if there is only one.
+func (c *Check) Name() string {
+	return strings.Join(slices.DeleteFunc([]string{c.Case, c.Configuration}, func(s string) bool { return s == "" }), ", ")
+}
+
+// Place is where the case is, with its name.
+func (c *Check) Place() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d: %s", c.Spec, c.Line, c.Name()), ": ")
+}
+
+// Searched lists the checks whose settings were not refused.
+func Searched(checks []*Check) []*Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool { return c.Refused != "" })
+}
+
+// Results lists the results of the checks that have one.
+func Results(checks []*Check) []check.Result {
+	var results []check.Result
+	for _, c := range Searched(checks) {
+		results = append(results, c.Result)
+	}
+	return results
+}
+
+// mentions reports whether a message has the expected words outside the spec's own path.
+func (c *Check) mentions(message, words string) bool {
+	return strings.Contains(strings.ReplaceAll(message, c.Spec+":", ""), words)
+}
+
+// OtherWarnings are the warnings that the case does not expect.
+func (c *Check) OtherWarnings() []string {
+	return slices.DeleteFunc(slices.Clone(c.Result.Warnings), func(warning string) bool {
+		return slices.ContainsFunc(c.Expect.Warnings, func(words string) bool { return c.mentions(warning, words) })
+	})
+}

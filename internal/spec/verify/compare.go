@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"slices"
+
+	"kafkamc/check"
+	"kafkamc/internal/spec"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// Status is how a check compares with its expectation. Of several, the greatest counts.
+type Status uint8
+
+// The statuses.
+const (
+	Passed Status = iota
+	// Shared: so far as expected, but the rest of the answer is in other shards.
+	Shared
+	// Unknown: so far as expected, but the search was cut short.
+	Unknown
+	Failed
+)
+
+// Worst is the status of several checks together.
+func Worst(checks []*Check) Status {
+	worst := Passed
+	for _, c := range checks {
+		worst = max(worst, c.Status())
+	}
+	return worst
+}
+
+// Status compares the result with the expectation.
+func (c *Check) Status() Status {
+	switch {
+	case c.Expect.FirstBlank() != "" && c.Result.CutShort():
+		return Unknown
+	case !c.Expect.Equal(c.found()):
+		return Failed
+	case c.Refused != "" || !slices.ContainsFunc(c.Expect.PropertyList(), c.undecided):
+		return Passed
+	case c.Result.Incomplete != nil && c.Result.Incomplete.Reason == check.OtherShards:
+		return Shared
+	}
+	return Unknown
+}
+
+// found is the expectation, changed wherever the result contradicts it.
+func (c *Check) found() spec.Expectation {
+	switch {
+	case c.Refused == "":
+	case c.mentions(c.Refused, c.Expect.Refusal):
+		return c.Expect
+	default:
+		return spec.Expectation{Refusal: c.Refused}
+	}
+	found := c.searchFound()
+	found.Refusal = ""
+	found.Warnings = slices.DeleteFunc(slices.Clone(found.Warnings), func(words string) bool {
+		return !slices.ContainsFunc(c.Result.Warnings, func(warning string) bool { return c.mentions(warning, words) })
+	})
+	if len(found.Warnings) < len(c.Expect.Warnings) {
+		found.Warnings = append(found.Warnings, c.OtherWarnings()...)
+	}
+	return found
+}
+
+// searchFound is found for verdicts and availability. Warnings and refusals are the author's words.
+func (c *Check) searchFound() spec.Expectation {
+	found := c.Expect
+	found.Properties = map[invariants.Property]spec.Outcome{}
+	for property := range c.Expect.Properties {
+		found.Properties[property] = c.outcome(property)
+	}
+	want, got := c.Expect.Availability, c.Result.Availability
+	// Properties hold for nothing where no write succeeds, so a spec must say that it means that.
+	if want != nil || check.Holds.Vacuous(got) && len(found.Properties) > 0 {
+		if want != nil && !want.Blank && want.Error == "" {
+			got.Error = ""
+		}
+		found.Availability = &spec.Availability{Availability: got}
+	}
+	return found
+}
+
+func (c *Check) outcome(property invariants.Property) spec.Outcome {
+	want, got := c.Expect.Properties[property], c.Result.Properties[property]
+	switch {
+	case got.Verdict == check.Unknown:
+		return want
+	case got.Verdict != want.Verdict:
+		return spec.Outcome{Verdict: got.Verdict, BreaksWith: got.BreaksWith}
+	}
+	settled := c.Result.Settled(property)
+	// An unfinished search still shows a set that should not have broken the property.
+	surprising := slices.ContainsFunc(got.BreaksWith, func(set model.FaultSet) bool {
+		return !slices.ContainsFunc(want.BreaksWith, set.Includes)
+	})
+	if want.BreaksWith != nil && (settled || surprising) {
+		want.BreaksWith = got.BreaksWith
+	}
+	if want.MaxSteps > 0 && settled && got.Trace != nil {
+		want.MaxSteps = max(want.MaxSteps, len(got.Trace.Steps))
+	}
+	return want
+}
+
+// undecided reports whether more searching is needed to compare the property.
+func (c *Check) undecided(property invariants.Property) bool {
+	want, got := c.Expect.Properties[property], c.Result.Properties[property]
+	switch {
+	case got.Verdict == check.Unknown, want.MaxSteps > 0 && got.Trace == nil:
+		return true
+	case want.BreaksWith == nil && want.MaxSteps == 0:
+		return false
+	}
+	return !c.Result.Settled(property)
+}

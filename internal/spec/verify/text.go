@@ -1,0 +1,157 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/aymanbagabas/go-udiff"
+
+	"kafkamc/check"
+	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
+	"kafkamc/model"
+)
+
+// Text reports a line for each spec, then what is wrong with each check that did not pass.
+func Text(checks []*Check, palette markup.Palette) string {
+	var b strings.Builder
+	specs := bySpec(checks)
+	for _, group := range specs {
+		line := group[0].Spec
+		if group[0].Title != "" {
+			line += ": " + group[0].Title
+		}
+		fmt.Fprintf(&b, "%s %s\n", markup.Pad(Worst(group).label(palette), len("UNKNOWN")), markup.Plain(line))
+	}
+	b.WriteString(Problems(checks, palette))
+	counts := map[Status]int{}
+	for _, c := range checks {
+		counts[c.Status()]++
+	}
+	fmt.Fprintf(&b, "\n%s, %s: %d as expected", markup.Count(len(specs), "spec"), markup.Count(len(checks), "case"), counts[Passed])
+	for status, words := range []string{Shared: `left for "mc merge" to decide`, Unknown: "unknown", Failed: "not as expected"} {
+		if n := counts[Status(status)]; n > 0 && words != "" {
+			fmt.Fprintf(&b, ", %d %s", n, words)
+		}
+	}
+	return b.String() + "\n"
+}
+
+// Problems explains each check that failed or is unknown.
+func Problems(checks []*Check, palette markup.Palette) string {
+	var b strings.Builder
+	for _, c := range checks {
+		if status := c.Status(); status >= Unknown {
+			fmt.Fprintf(&b, "\n%s %s\n%s", status.label(palette), markup.Plain(c.Place()), c.explain(palette))
+		}
+	}
+	return b.String()
+}
+
+func (s Status) label(palette markup.Palette) string {
+	return [...]string{palette.Good("ok"), palette.Faint("shard"), palette.Caution("UNKNOWN"), palette.Bad("FAIL")}[s]
+}
+
+// bySpec groups checks, which come in the order of their specs.
+func bySpec(checks []*Check) [][]*Check {
+	var groups [][]*Check
+	for i, c := range checks {
+		if i == 0 || c.Spec != checks[i-1].Spec {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], c)
+	}
+	return groups
+}
+
+func (c *Check) explain(palette markup.Palette) string {
+	var b strings.Builder
+	if c.Status() == Failed {
+		b.WriteString(c.diff(palette))
+	}
+	if c.Expect.Refusal != "" && c.Refused == "" {
+		b.WriteString("The settings were not refused.\n")
+	}
+	if c.Result.CutShort() {
+		b.WriteString(markup.Hang("", c.shortfall()))
+	}
+	found := c.found()
+	if c.Expect.Availability == nil && found.Availability != nil {
+		b.WriteString("No write is ever acknowledged, so \"holds\" says nothing. If that is meant, the spec must say so.\n")
+	}
+	for _, property := range c.Expect.PropertyList() {
+		trace := c.Result.Properties[property].Trace
+		if trace != nil && !c.Expect.Properties[property].Equal(found.Properties[property]) {
+			b.WriteString("\n" + trace.Text(property.String(), palette.Color))
+		}
+	}
+	if len(c.Expect.Properties) > 0 {
+		b.WriteString("To search this case alone: " + c.command() + "\n")
+	}
+	return b.String()
+}
+
+// diff shows the expectation as the spec spells it, and what would have to change in it.
+func (c *Check) diff(palette markup.Palette) string {
+	want, got := c.Expect.Text(), c.found().Text()
+	wholeText := strings.Count(want+got, "\n")
+	unified, err := udiff.ToUnified("expected", "found", want, udiff.Lines(want, got), wholeText)
+	if err != nil {
+		unified = "expected:\n" + want + "found:\n" + got
+	}
+	var b strings.Builder
+	for line := range strings.Lines(unified) {
+		switch line = markup.Plain(strings.TrimSuffix(line, "\n")); {
+		case strings.HasPrefix(line, "@@"):
+			continue
+		case strings.HasPrefix(line, "-"):
+			line = palette.Bad(line)
+		case strings.HasPrefix(line, "+"):
+			line = palette.Good(line)
+		}
+		b.WriteString(line + "\n")
+	}
+	return b.String()
+}
+
+func (c *Check) shortfall() string {
+	incomplete := c.Result.Incomplete
+	sentence := fmt.Sprintf("The search was cut short (%s)", incomplete.Reason)
+	if len(incomplete.Unfinished) == 0 {
+		return sentence + " before it had found the traces."
+	}
+	return fmt.Sprintf("%s. It finished %d of %s; the first one left is %s.", sentence, len(incomplete.Finished),
+		markup.Count(len(incomplete.Finished)+len(incomplete.Unfinished), "fault set"), incomplete.Unfinished[0])
+}
+
+// command asks the same question without the spec and its files.
+func (c *Check) command() string {
+	r := c.Result
+	words := []string{"mc", "check"}
+	for _, key := range settings.Keys() {
+		if origin := r.Origins[key.JSON()]; origin != "" && !isImplied(origin, key, r) {
+			words = append(words, fmt.Sprintf("--%s=%s", key, r.Settings.Text(key)))
+		}
+	}
+	words = append(words, fmt.Sprint("--records=", r.Bounds.Records), fmt.Sprint("--max-faults=", r.Bounds.MaxFaults))
+	var kinds []string
+	for kind, limit := range r.Bounds.Faults {
+		if limit > 0 {
+			kinds = append(kinds, fmt.Sprintf("%s:%d", model.Fault(kind), limit))
+		}
+	}
+	if kinds != nil {
+		words = append(words, "--faults="+strings.Join(kinds, ","))
+	}
+	return shellescape.QuoteCommand(append(words, "--property="+markup.Join(c.Expect.PropertyList(), ",")))
+}
+
+// isImplied reports whether a setting gets its value without a flag. A broker's file can change
+// the default replication factor, and a platform those of Kafka.
+func isImplied(origin string, key settings.Key, r check.Result) bool {
+	defaults := []string{settings.KafkaDefault, "default of " + r.Settings.Client.String()}
+	return key == settings.Without && r.Settings.Without == 0 || origin == settings.Assumed ||
+		key != settings.RF && slices.ContainsFunc(defaults, func(d string) bool { return strings.HasPrefix(origin, d) })
+}

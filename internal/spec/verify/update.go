@@ -1,0 +1,46 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"kafkamc/internal/spec"
+)
+
+// Update rewrites the spec to expect what its checks found, and reports whether that changed it.
+// A case whose search was cut short is left as it is.
+func Update(s *spec.Spec, checks []*Check) (bool, error) {
+	wanted := make([]spec.Expectation, len(s.Cases))
+	for i, c := range s.Cases {
+		own := ofCase(checks, s, c)
+		if wanted[i] = c.Expect; c.Expect.Refusal != "" || CutShort(own) {
+			continue
+		}
+		wanted[i] = own[0].searchFound()
+		for _, other := range own[1:] {
+			if !other.searchFound().Equal(wanted[i]) {
+				return false, fmt.Errorf("%s:%d: no one expectation fits both %s and %s; give each topic a case of its own",
+					s.Path, c.Line, own[0].Configuration, other.Configuration)
+			}
+		}
+	}
+	changed, err := s.Update(wanted)
+	if err != nil {
+		return false, err
+	}
+	for i, c := range s.Cases {
+		for _, own := range ofCase(checks, s, c) {
+			own.Expect = wanted[i].WithBlanks()
+		}
+	}
+	return changed, nil
+}
+
+func ofCase(checks []*Check, s *spec.Spec, c spec.Case) []*Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(k *Check) bool { return k.Spec != s.Path || k.Case != c.Name })
+}
+
+// CutShort reports whether time, memory or an interrupt ended the search of some check.
+func CutShort(checks []*Check) bool {
+	return slices.ContainsFunc(checks, func(c *Check) bool { return c.Result.CutShort() })
+}
