@@ -8,6 +8,7 @@ linters:
     - durationcheck
     - errname
     - errorlint
+    - exhaustive
     - gocognit
     - gocritic
     - intrange
@@ -30,6 +31,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    exhaustive:
+      # A default must be right for any member that is added later.
+      default-signifies-exhaustive: true
     gocognit:
       min-complexity: 25
     nolintlint:

@@ -87,6 +87,15 @@ func TestAgreesWithAPlainSearch(t *testing.T) {
 	})
 }
 
+// An outline has no followers to compare, so a lookahead would take this for settled.
+func TestLogMatchingGetsNoLookahead(t *testing.T) {
+	question := ask(t, "rf=2", 2, 2, "power-loss:2")
+	question.Properties = []invariants.Property{invariants.LogMatching}
+	if got := run(t, question, Options{}).Verdict(); got != Violated {
+		t.Errorf("log-matching is %s, want violated", got)
+	}
+}
+
 // These are too large for a map of whole states, and large enough for every reduction to apply.
 func TestReductionsAgreeOnThreeBrokers(t *testing.T) {
 	for _, c := range []struct {
@@ -111,6 +120,33 @@ func TestReductionsAgreeOnThreeBrokers(t *testing.T) {
 			want := answers(run(t, question, Options{NoReduce: true}))
 			if diff := cmp.Diff(want, answers(run(t, question, Options{}))); diff != "" {
 				t.Errorf("(-unreduced +reduced):\n%s", diff)
+			}
+		})
+	}
+}
+
+// Each row says what it reads, and a search for it alone trusts that fully.
+func TestEachPropertyAloneAgreesWithAnUnreducedSearch(t *testing.T) {
+	for _, p := range invariants.All() {
+		t.Run(p.String(), func(t *testing.T) {
+			t.Parallel()
+			verdicts := map[Verdict]bool{}
+			for flags, faults := range map[string]string{
+				"rf=2 min-isr=2":                          "crash:1",
+				"rf=2 retries=1 idempotence=false":        "drop:1 rebalance:1",
+				"rf=2 acks=1":                             "power-loss:2",
+				"rf=1 client=librdkafka idempotence=true": "crash:1 disk-loss:1",
+			} {
+				question := ask(t, flags, 2, 2, faults)
+				question.Properties = []invariants.Property{p}
+				want := answers(run(t, question, Options{NoReduce: true}))
+				if diff := cmp.Diff(want, answers(run(t, question, Options{}))); diff != "" {
+					t.Errorf("%s (-unreduced +reduced):\n%s", flags, diff)
+				}
+				verdicts[want[p].Verdict] = true
+			}
+			if !verdicts[Holds] || !verdicts[Violated] {
+				t.Errorf("the cases give only %v; add one with the other verdict", verdicts)
 			}
 		})
 	}

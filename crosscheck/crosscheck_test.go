@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
-
-	"golang.org/x/sync/errgroup"
 
 	"kafkamc/check"
 	"kafkamc/internal/settings/release"
@@ -65,18 +64,20 @@ func noticesLossOf(t *testing.T, guard string, grid []check.Question, theirs []f
 func checkAll(t *testing.T, pan verifier, grid []check.Question) []findings {
 	t.Helper()
 	found := make([]findings, len(grid))
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxVerifiers))
+	var group sync.WaitGroup
+	running := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxVerifiers))
 	// The largest searches come last in the grid, and should not be left to run alone.
 	for i, cell := range slices.Backward(grid) {
-		group.Go(func() (err error) {
+		running <- struct{}{}
+		group.Go(func() {
+			defer func() { <-running }()
+			var err error
 			if found[i], err = pan.check(t.Context(), cell); err != nil {
 				t.Errorf("%s: %v", cell.Name, err)
 			}
-			return err
 		})
 	}
-	if group.Wait() != nil {
+	if group.Wait(); t.Failed() {
 		t.FailNow()
 	}
 	states := 0

@@ -48,6 +48,11 @@ func TestWhenAPropertyBreaks(t *testing.T) {
 			[]model.Action{model.Send, model.Send, model.DropConnection, model.Send, model.Append, model.Append},
 			invariants.InOrder, invariants.Violation{Broker: 1, Record: a, OtherRecord: b, Offset: 2},
 		},
+		"a gap counts once the later record is committed": {
+			"rf=1 acks=1 retries=0",
+			[]model.Action{model.Send, model.DropConnection, model.Send, model.Append},
+			invariants.NoGap, invariants.Violation{Broker: 1, Record: a, OtherRecord: b, Offset: 1},
+		},
 		"a failed record counts once committed": {
 			"rf=1",
 			[]model.Action{model.Send, model.ExpireBatch, model.Append},

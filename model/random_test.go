@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 )
 
@@ -13,7 +14,7 @@ type scenario struct {
 }
 
 func (c scenario) model(reduction Reduction) *Model {
-	return New(c.Config, Options{Faults: c.faults, Reduction: reduction})
+	return New(c.Config, Options{Faults: c.faults, Reduction: reduction, Reads: recordFacts})
 }
 
 func (c scenario) String() string { return fmt.Sprintf("%+v with %s", c.Config, c.faults) }
@@ -30,6 +31,9 @@ func forScenarios(t *testing.T, n int, sizes []size, check func(*testing.T, scen
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			c := randomScenario(random, sizes[seed%len(sizes)])
 			t.Log(c)
+			if err := c.Validate(); err != nil {
+				t.Fatal(err)
+			}
 			check(t, c, random)
 		})
 	}
@@ -77,18 +81,22 @@ var otherClients = []func(*Producer){
 	},
 }
 
+func newestProtocol() (p Protocol) {
+	for _, flag := range reflect.ValueOf(&p).Elem().Fields() {
+		flag.SetBool(true)
+	}
+	return p
+}
+
 // randomProtocol is the newest half of the time, and otherwise an older one or one with a guard off.
 func randomProtocol(random *rand.Rand) Protocol {
-	var p Protocol
+	p := newestProtocol()
 	byAge := []*bool{
 		&p.EpochTruncation, &p.EpochInTruncationReply, &p.FencedFetch, &p.JoinAtEpochStart, &p.ReelectionKeepsPositions,
 		&p.AnyFirstSequence,
 		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.OneMetadataLog, &p.BrokerEpochCheck,
 		&p.ShrinkKeepsEpoch, &p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.DirectoryAssignment,
 		&p.AnyChangeOutdatesProposal, &p.RegisterRevisitsISR, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
-	}
-	for _, feature := range byAge {
-		*feature = true
 	}
 	switch random.IntN(4) {
 	case 0:

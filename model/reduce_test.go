@@ -15,6 +15,7 @@ type sight struct {
 	// log is that of a broker that believes it leads.
 	log              [maxLog]Record
 	current, stoodIn bool
+	stoppedBy        Record
 	// flawed is whether its committed part departs from A, B, C.
 	flawed bool
 }
@@ -26,6 +27,7 @@ func sights(s *State, see func(sight)) {
 			continue
 		}
 		v := sight{acked: s.Acked() &^ s.Unconfirmed(), failed: s.Failed(), current: r.epoch == s.controller.LeaderEpoch, stoodIn: s.stoodIn}
+		v.stoppedBy = s.producer.stoppedBy
 		n := Record(0)
 		for o := range r.end {
 			if record := r.RecordAt(o); record != EarlierBatch {
@@ -41,10 +43,24 @@ func sights(s *State, see func(sight)) {
 	}
 }
 
-// plainSearch is a breadth-first search with a map. It returns how many steps it takes to each sight.
+// plainSearch returns how many steps it takes to each sight.
 func plainSearch(t *testing.T, m *Model, start State) map[sight]int {
 	t.Helper()
-	depths, seen := map[sight]int{}, map[string]bool{}
+	depths := map[sight]int{}
+	visitAll(t, m, start, func(s *State, depth int) {
+		sights(s, func(v sight) {
+			if _, ok := depths[v]; !ok {
+				depths[v] = depth
+			}
+		})
+	})
+	return depths
+}
+
+// visitAll is a breadth-first search with a map.
+func visitAll(t *testing.T, m *Model, start State, visit func(s *State, depth int)) {
+	t.Helper()
+	seen := map[string]bool{}
 	var w explore.Writer
 	var key []byte
 	var next []State
@@ -69,15 +85,10 @@ func plainSearch(t *testing.T, m *Model, start State) map[sight]int {
 			if level[i].overflowed {
 				t.Fatal("a state overflowed")
 			}
-			sights(&level[i], func(v sight) {
-				if _, ok := depths[v]; !ok {
-					depths[v] = depth
-				}
-			})
+			visit(&level[i], depth)
 			m.Next(&level[i], add)
 		}
 	}
-	return depths
 }
 
 func TestReductionsKeepWhatCanBeSeen(t *testing.T) {

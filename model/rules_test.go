@@ -2,6 +2,10 @@ package model_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,100 +13,169 @@ import (
 	"kafkamc/model"
 )
 
-// A scenario is steps as "ACTION [BROKER [PEER]]", each the first that fits. A step after "no" must
-// be impossible there, and one after "late" is a Register that leaves the new disk unreported.
+// A rule is one scenario of testdata/rules, whose README has the form.
+type rule struct {
+	name, settings string
+	// flags are the members of model.Protocol without which, or with which, it must fail.
+	flags []string
+	steps []string
+}
+
+func readRules(t *testing.T) (rules []rule) {
+	t.Helper()
+	paths, _ := filepath.Glob("testdata/rules/*.txt")
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for paragraph := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n\n") {
+			name, body, _ := strings.Cut(paragraph, "\n")
+			r := rule{name: name, settings: "min-isr=2 idempotence=false"}
+			for line := range strings.Lines(body) {
+				switch word, rest, _ := strings.Cut(strings.TrimSpace(line), ": "); word {
+				case "with":
+					r.settings = override(r.settings, rest)
+				case "flag":
+					r.flags = strings.Fields(rest)
+				default:
+					r.steps = append(r.steps, strings.Split(strings.TrimSpace(line), "; ")...)
+				}
+			}
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+func override(settings, more string) string {
+	kept := slices.DeleteFunc(strings.Fields(settings), func(word string) bool {
+		key, _, _ := strings.Cut(word, "=")
+		return strings.Contains(more, key+"=")
+	})
+	return strings.Join(append(kept, more), " ")
+}
+
 func TestRules(t *testing.T) {
-	const (
-		leaderless = "crash b3; fence b3; crash b2; fence b2; disk-loss b1; fence b1; "
-		joining    = "crash b3; fence b3; crash b2; fence b2; register b3; unfence b3; learn-isr b1; learn-isr b1; propose-expand b1 b3; "
-		unreported = "disk-loss b2; fence b2; late register b2; unfence b2; "
-		unclean    = " rf=2 unclean-election=true"
-	)
-	for name, c := range map[string]struct{ settings, steps string }{
-		"a stopping leader does not follow its successor": {
-			"", "send b1; append b1; fetch b2 b1; restart b1; lead b2; follow b1; no report b1 b2; no fetch b1 b2",
-		},
-		"with ZooKeeper it does": {
-			"kafka=3.4 zookeeper=true", "send b1; append b1; fetch b2 b1; restart b1; lead b2; send b2; append b2; follow b1; fetch b1 b2",
-		},
-		"a stopping follower goes on until it hears": {"", "send b1; append b1; restart b2; fetch b2 b1"},
-		"a fenced leader that stops before it hears follows nobody": {
-			"", "partition b1; fence b1; unfence b1; lead b2; send b2; append b2; restart b1; follow b1; no fetch b1 b2",
-		},
-		"one that heard before does": {
-			"", "partition b1; fence b1; unfence b1; lead b2; send b2; append b2; follow b1; restart b1; fetch b1 b2",
-		},
-		"and so does one that was only moved": {
-			"", "partition b3; fence b3; rebalance b2; lead b2; send b2; append b2; restart b1; follow b1; fetch b1 b2",
-		},
-		"a report after a clean stop drops its own broker from the ELR": {
-			"kafka=4.2 rf=2", "disk-loss b2; fence b2; late register b2; unfence b2; fetch b2 b1; learn-isr b1; propose-expand b1 b2; " +
-				"accept-isr b1; restart b2; stop b2; register b2; assign-directory b2",
-		},
-		"a new disk empties the ELR on 4.2": {
-			"kafka=4.2", leaderless + "late register b1; assign-directory b1; unfence b1; lead b1",
-		},
-		"a new disk leaves the ELR on 4.3": {
-			"kafka=4.3", leaderless + "late register b1; assign-directory b1; unfence b1; no lead b1",
-		},
-		"an empty log is no new disk": {
-			"kafka=4.2 fresh-producer=true", "power-loss b3; fence b3; register b3; no assign-directory b3",
-		},
-		"an unreported disk waits for the periodic election": {
-			"rf=1", "disk-loss b1; fence b1; late register b1; unfence b1; no elect; assign-directory b1; no lead b1; elect; lead b1",
-		},
-		"the next report elects it too": {
-			"rf=2", "disk-loss b2; fence b2; disk-loss b1; fence b1; late register b1; late register b2; unfence b1; " +
-				"assign-directory b1; no lead b1; assign-directory b2; lead b1",
-		},
-		"a registration elects nobody on 3.9": {
-			"kafka=3.9" + unclean, unreported + "crash b1; fence b1; assign-directory b2; register b1; elect",
-		},
-		"it does on 4.0": {"kafka=4.0" + unclean, unreported + "crash b1; fence b1; assign-directory b2; register b1; no elect; lead b2"},
-		"nor does the fencing of a stopping broker": {
-			"kafka=3.9" + unclean, unreported + "restart b1; crash b1; assign-directory b2; fence b1; elect",
-		},
-		"a proposal is accepted":             {"", joining + "accept-isr b1"},
-		"a change of the ELR makes it stale": {"", joining + "register b2; no accept-isr b1; learn-isr b1; propose-expand b1 b3; accept-isr b1"},
-		"a deposed leader adds a follower that it knows to be unfenced": {
-			"", "crash b3; fence b3; learn-isr b1; register b3; unfence b3; rebalance b2; propose-expand b1 b3",
-		},
-		"it cannot know of a later unfencing": {
-			"", "crash b3; fence b3; learn-isr b1; register b3; rebalance b2; unfence b3; no propose-expand b1 b3",
-		},
-		"a leader elected again commits on old fetches": {
-			"rf=2", "send b1; append b1; fetch b2 b1; rebalance b2; rebalance b1; report b2 b1; lead b1; no report b2 b1",
-		},
-		"a new leader waits for new ones": {"rf=2", "rebalance b2; follow b1; rebalance b1; lead b1; report b2 b1"},
-		"a follower cannot fetch a hole alone": {
-			"rf=2", "send b1; append b1; crash b2; fence b2; torn-roll b1; fence b1; register b2; register b1; unfence b1; lead b1; " +
-				"no propose-expand b1 b2; unfence b2; no propose-expand b1 b2",
-		},
-	} {
-		t.Run(name, func(t *testing.T) { follow(t, "min-isr=2 idempotence=false "+c.settings, c.steps) })
+	flipped := map[string]bool{}
+	for _, r := range readRules(t) {
+		t.Run(r.name, func(t *testing.T) {
+			config := settingstest.Resolve(t, r.settings).Settings.Model(2)
+			if err := r.follow(config); err != nil {
+				t.Error(err)
+			}
+			for _, flag := range r.flags {
+				other := config
+				field := reflect.ValueOf(&other.Protocol).Elem().FieldByName(flag)
+				if field.SetBool(!field.Bool()); r.follow(other) == nil {
+					t.Errorf("it passes with %s flipped", flag)
+				}
+				flipped[flag] = true
+			}
+		})
+	}
+	for field := range reflect.TypeFor[model.Protocol]().Fields() {
+		if !flipped[field.Name] {
+			t.Errorf("no scenario depends on %s", field.Name)
+		}
 	}
 }
 
-func follow(t *testing.T, settings, steps string) {
-	t.Helper()
+func (r rule) follow(config model.Config) error {
 	var faults model.FaultSet
 	for kind := range faults {
 		faults[kind] = model.MaxFaults
 	}
-	m := model.New(settingstest.Resolve(t, settings).Settings.Model(2), model.Options{Faults: faults})
+	m := model.New(config, model.Options{Faults: faults})
 	var s model.State
 	m.Initial(&s)
-	for i, text := range strings.Split(steps, "; ") {
-		words, impossible := strings.CutPrefix(text, "no ")
-		words, late := strings.CutPrefix(words, "late ")
-		next, _, ok := m.Successor(&s, func(step model.Step) bool {
-			return strings.HasPrefix(fmt.Sprint(step.Action, " ", step.Broker, " ", step.Peer, " "), words+" ") && (step.Unassigned || !late)
-		})
+	for i, text := range r.steps {
+		words := strings.Fields(text)
+		if words[0] == "see" {
+			if seen := view(&s, words[1]); !hasAll(seen, words[2:]) {
+				return fmt.Errorf("step %d, %q: it is %s", i+1, text, seen)
+			}
+			continue
+		}
+		impossible := words[0] == "no"
+		if impossible {
+			words = words[1:]
+		}
+		if err := new(model.Action).UnmarshalText([]byte(words[0])); err != nil {
+			return err
+		}
+		next, _, ok := m.Successor(&s, func(step model.Step) bool { return fits(step, words) })
 		if ok == impossible {
-			t.Fatalf("step %d, %q, is wrong", i+1, text)
+			return fmt.Errorf("step %d, %q, is wrong", i+1, text)
 		}
 		if ok {
 			s = next
 		}
 	}
+	return nil
+}
+
+func fits(step model.Step, words []string) bool {
+	for _, first := range []string{step.Action.String(), step.Broker.String(), step.Peer.String()} {
+		if len(words) == 0 || words[0] != first {
+			break
+		}
+		words = words[1:]
+	}
+	return hasAll([]string{
+		step.Record.String(), step.Error.String(), "isr=" + list(step.ISR.All), "elects=" + step.Elected.String(),
+		"from=" + step.Election.String(), fmt.Sprint("count=", step.Count), fmt.Sprint("end=", step.Offset),
+		fmt.Sprint("checkpoint=", step.Checkpoint), mark(step.Late, "late"), mark(step.Unassigned, "unreported"),
+	}, words)
+}
+
+func mark(on bool, word string) string {
+	if on {
+		return word
+	}
+	return ""
+}
+
+func view(s *model.State, who string) []string {
+	c := s.Controller()
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); b.String() == who {
+			return []string{
+				"log=" + records(r, r.LogEnd()), "committed=" + records(r, r.HighWatermark()), "isr=" + list(r.ISR().All),
+				fmt.Sprint("epoch=", r.LeaderEpoch()),
+			}
+		}
+	}
+	_, stopped := s.Stopped()
+	return map[string][]string{
+		"controller": {
+			"leader=" + strings.TrimPrefix(c.Leader.String(), "b0"), "isr=" + list(c.ISR.All), "elr=" + list(c.ELR.All),
+			fmt.Sprint("epoch=", c.LeaderEpoch),
+		},
+		"producer": {"acked=" + list(s.Acked().All), "failed=" + list(s.Failed().All), mark(stopped, "stopped")},
+	}[who]
+}
+
+func records(r *model.Replica, end model.Offset) string {
+	var names []string
+	for o := range end {
+		if r.Hole(o) {
+			names = append(names, "_")
+		} else if record := r.RecordAt(o); record != model.EarlierBatch {
+			names = append(names, record.String())
+		}
+	}
+	return strings.Join(names, ",")
+}
+
+func list[T fmt.Stringer](all func(func(T) bool)) string {
+	var names []string
+	for member := range all {
+		names = append(names, member.String())
+	}
+	return strings.Join(names, ",")
+}
+
+func hasAll(words, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(words, word) })
 }

@@ -52,17 +52,3 @@ func (o Options) Validate() error {
 	}
 	return o.Faults.Validate()
 }
-
-// Validate refuses a count past MaxFaults.
-func (s FaultSet) Validate() error {
-	for kind, n := range s {
-		if n > MaxFaults {
-			return countError(Fault(kind), int(n))
-		}
-	}
-	return nil
-}
-
-func countError(kind Fault, n int) error {
-	return fmt.Errorf("the count of %s must be 0 to %d, not %d", kind, MaxFaults, n)
-}

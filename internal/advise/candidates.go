@@ -107,6 +107,7 @@ func alternatives(key settings.Key, s settings.Settings, maxRF int) []string {
 			return numbers(1, max(s.RF, maxRF))
 		}
 		return numbers(s.MinISR+1, max(s.RF, maxRF))
+	case settings.FreshProducer, settings.ZooKeeper, settings.Without: // they describe the question, and are no choice
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text"
 )
 
 // An editor gathers changes to lines of files.
@@ -14,8 +15,7 @@ type editor struct {
 }
 
 type editedFile struct {
-	*source.File
-	// lines are the bytes as saved, ends included.
+	*text.File
 	lines    []string
 	replaced map[int]string
 	added    map[gap][]addition
@@ -35,15 +35,13 @@ type addition struct {
 
 // file returns nil for a line that no patch can change.
 func (e *editor) file(place source.Place) *editedFile {
-	// UTF-16 has zero bytes, and no patch program takes it.
-	if place.File == nil || place.File.Path == "" || strings.ContainsRune(place.File.Raw, 0) {
-		return nil
-	}
 	i := slices.IndexFunc(e.files, func(f *editedFile) bool { return f.File == place.File })
 	if i < 0 {
+		if place.File == nil || !place.File.Patchable() {
+			return nil
+		}
 		i = len(e.files)
-		lines := slices.Collect(strings.Lines(place.File.Raw))
-		e.files = append(e.files, &editedFile{place.File, lines, map[int]string{}, map[gap][]addition{}})
+		e.files = append(e.files, &editedFile{place.File, place.File.Lines(), map[int]string{}, map[gap][]addition{}})
 	}
 	if place.Line > len(e.files[i].lines) {
 		return nil
@@ -53,8 +51,8 @@ func (e *editor) file(place source.Place) *editedFile {
 
 // A line is shown only if it holds one key, its value and perhaps a comment. Any more could be a password.
 var (
-	beforeValue = regexp.MustCompile(`^\x{FEFF}?\s*(- +)?["']?[\w.\[\]-]+["']?\s*[:= ]\s*["']?$`)
-	afterValue  = regexp.MustCompile(`^["']?,?\s*((#|//).*\n?)?$`)
+	beforeValue = regexp.MustCompile(`^\s*(- +)?["']?[\w.\[\]-]+["']?\s*[:= ]\s*["']?$`)
+	afterValue  = regexp.MustCompile(`^["']?,?\s*((#|//).*)?$`)
 )
 
 // replace gives an entry a new value, or its placeholder a new default.
@@ -89,8 +87,11 @@ func (e *editor) add(slot source.Slot, value string) bool {
 		return false
 	}
 	line := f.lines[slot.Place.Line-1]
-	complete := strings.HasSuffix(line, "\n") && !strings.HasSuffix(strings.TrimSpace(line), `\`)
-	at := gap{slot.Place.Line, slot.Below && complete}
+	ended := slot.Place.Line < len(f.lines) || strings.HasSuffix(f.Text, "\n")
+	at := gap{slot.Place.Line, slot.Below && ended && !strings.HasSuffix(strings.TrimSpace(line), `\`)}
+	if at == (gap{line: 1}) && f.Marked() {
+		return false
+	}
 	additions := f.added[at]
 	i := slices.IndexFunc(additions, func(a addition) bool { return a.header == slot.Header })
 	if i < 0 {
@@ -103,40 +104,52 @@ func (e *editor) add(slot source.Slot, value string) bool {
 	return true
 }
 
-// addedAt returns the new lines of a gap, indented and ended like the line beside it.
-func (f *editedFile) addedAt(at gap) []string {
+// addedAt returns the new lines of a gap, indented like the line beside it.
+func (f *editedFile) addedAt(at gap) (lines []string) {
 	beside := f.lines[at.line-1]
-	indent, end := beside[:len(beside)-len(strings.TrimLeft(beside, " \t"))], "\n"
-	if strings.HasSuffix(f.lines[0], "\r\n") {
-		end = "\r\n"
-	}
-	var lines []string
+	indent := beside[:len(beside)-len(strings.TrimLeft(beside, " \t"))]
 	for _, a := range f.added[at] {
 		for line := range strings.Lines(a.header + strings.Join(a.lines, "") + a.footer) {
-			lines = append(lines, indent+strings.TrimSuffix(line, "\n")+end)
+			lines = append(lines, indent+strings.TrimSuffix(line, "\n"))
 		}
 	}
 	return lines
 }
 
-// text returns the file with its edits.
-func (f *editedFile) text() string {
-	var lines []string
-	next := 0
-	for _, h := range f.hunks() {
-		lines, next = append(append(lines, f.lines[next:h.start]...), h.added...), h.start+len(h.removed)
-	}
-	return strings.Join(append(lines, f.lines[next:]...), "")
-}
-
-// apply returns the files as they would be after the patch.
-func (e *editor) apply(files []*source.File) ([]*source.File, error) {
-	edited := slices.Clone(files)
-	for _, f := range e.files {
-		var err error
-		if edited[slices.Index(files, f.File)], err = source.Decode(f.Name, f.Path, f.text()); err != nil {
-			return nil, err
+// edits joins the changes of neighbouring lines.
+func (f *editedFile) edits() (edits []text.Edit) {
+	change := func(from, to int, lines ...string) {
+		switch last := len(edits) - 1; {
+		case len(lines) == 0:
+		case last >= 0 && edits[last].To == from:
+			edits[last].To, edits[last].Lines = to, append(edits[last].Lines, lines...)
+		default:
+			edits = append(edits, text.Edit{From: from, To: to, Lines: lines})
 		}
 	}
-	return edited, nil
+	for i := range f.lines {
+		change(i, i, f.addedAt(gap{line: i + 1})...)
+		if replacement, ok := f.replaced[i+1]; ok {
+			change(i, i+1, replacement)
+		}
+		change(i+1, i+1, f.addedAt(gap{line: i + 1, below: true})...)
+	}
+	return edits
+}
+
+// finish returns the patch, and the files as they would be after it.
+func (e *editor) finish(files []*text.File) (patch string, edited []*text.File, err error) {
+	edited = slices.Clone(files)
+	for _, f := range e.files {
+		edits := f.edits()
+		part, err := f.Patch(edits)
+		if err != nil {
+			return "", nil, err
+		}
+		if edited[slices.Index(files, f.File)], err = f.Apply(edits); err != nil {
+			return "", nil, err
+		}
+		patch += part
+	}
+	return patch, edited, nil
 }

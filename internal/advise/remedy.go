@@ -6,6 +6,7 @@ import (
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text"
 )
 
 // Remedy is how to make an option's changes.
@@ -34,7 +35,7 @@ type goal struct {
 // A workspace is the user's input, as it was read.
 type workspace struct {
 	input sources.Input
-	files []*source.File
+	files []*text.File
 }
 
 // remedy words the changes as edits where it can. It reads the edited files back, and gives steps
@@ -42,11 +43,12 @@ type workspace struct {
 func (w workspace) remedy(goals []goal) Remedy {
 	var e editor
 	remedy, unpatched := draft(goals, &e)
-	if !w.confirms(&e, goals, unpatched) {
+	patch, edited, err := e.finish(w.files)
+	if err != nil || !w.confirms(edited, goals, unpatched) {
 		remedy, _ = draft(goals, nil)
 		return remedy
 	}
-	remedy.Patch = e.patch()
+	remedy.Patch = patch
 	return remedy
 }
 
@@ -66,11 +68,7 @@ func draft(goals []goal, e *editor) (remedy Remedy, unpatched [][]Change) {
 	return remedy, unpatched
 }
 
-func (w workspace) confirms(e *editor, goals []goal, unpatched [][]Change) bool {
-	files, err := e.apply(w.files)
-	if err != nil {
-		return false
-	}
+func (w workspace) confirms(files []*text.File, goals []goal, unpatched [][]Change) bool {
 	configurations, err := w.input.Configurations(files)
 	if err != nil {
 		return false

@@ -71,6 +71,8 @@ var edits = []struct {
 	{name: "environment", changes: "acks=all", text: "acks=${MC_TEST_ACKS}\n", step: "variable MC_TEST_ACKS to all"},
 	{name: "flow mapping", changes: "min-isr=2", text: strimziTopic + "  config: {}\n", step: "Add min.insync.replicas=2"},
 	{name: "UTF-16", changes: "acks=all", text: "\xff\xfea\x00c\x00k\x00s\x00=\x001\x00", step: "Set acks to all at"},
+	{name: "bare carriage returns", changes: "acks=all", text: "acks=1\rpassword=hunter2\r", step: "Set acks to all at"},
+	{name: "above a byte order mark", changes: "max-in-flight=1", text: "\ufeffbootstrap.servers=hunter2", step: "Add max.in.flight"},
 	{name: "log", changes: "acks=all", text: "ProducerConfig values:\n\tacks = 0\n\tclient.id = shop\n", step: "producer shop"},
 	{name: "one variable for two settings", changes: "rf=3",
 		text: "variable \"n\" {\n  default = 2\n}\nresource \"kafka_topic\" \"t\" {\n  replication_factor = var.n\n" +

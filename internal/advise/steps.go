@@ -78,6 +78,7 @@ func (g goal) stepWithoutFile(change Change) Step {
 	case settings.Client:
 		fixed := g.option.Settings.Client
 		return Step{Text: fmt.Sprintf("Upgrade %s to %s or later.", fixed.Library, fixed.Version)}
+	default:
 	}
 	if name, ok := topicNames[change.Key]; ok {
 		return Step{Text: fmt.Sprintf("On the topic, set %s to %s.", name, change.inKafka())}

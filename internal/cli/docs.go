@@ -78,19 +78,21 @@ func refreshPage(con *console, page *docs.Page, onlyCheck bool) (verify.Status, 
 		say("left alone, since a search was cut short")
 		return verify.Unknown, nil
 	}
-	refresh, blocks := page.Refresh(), markup.Count(page.Blocks(), "block")
-	switch {
-	case refresh.Stale() == 0:
+	refresh, err := page.Refresh()
+	switch blocks := markup.Count(page.Blocks(), "block"); {
+	case err != nil:
+		return verify.Failed, err
+	case refresh.Stale == 0:
 		say(blocks + " up to date")
 	case onlyCheck:
-		say(fmt.Sprintf(`%d of %s stale; run "mc docs" to refresh`, refresh.Stale(), blocks))
+		say(fmt.Sprintf(`%d of %s stale; run "mc docs" to refresh`, refresh.Stale, blocks))
 		fmt.Fprint(con.stdout, refresh.Diff())
 		return verify.Failed, nil
 	default:
 		if err := refresh.Save(); err != nil {
 			return verify.Failed, err
 		}
-		say(fmt.Sprintf("%d of %s refreshed", refresh.Stale(), blocks))
+		say(fmt.Sprintf("%d of %s refreshed", refresh.Stale, blocks))
 	}
 	return verify.Passed, nil
 }

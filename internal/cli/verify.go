@@ -183,7 +183,7 @@ func exitFor(status verify.Status) exitCode {
 		return exitViolated
 	case verify.Unknown:
 		return exitUnknown
-	default:
-		return exitOK
+	case verify.Passed, verify.Shared:
 	}
+	return exitOK
 }

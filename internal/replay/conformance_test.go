@@ -64,6 +64,7 @@ func TestConformance(t *testing.T) {
 		{"new-disk", question{standardSetup + " kafka=4.2", "partition:1 disk-loss:1", 1, lostAck}},
 		{"disk-loss", question{"acks=all rf=1 fsync=true", "disk-loss:1", 1, lostAck}},
 		{"lost-read", question{"acks=all rf=1", "power-loss:1", 1, invariants.NoLostRead}},
+		{"gap", question{standardSetup + " retries=0", "crash:1", 2, invariants.NoGap}},
 		{"failed-but-written", question{standardSetup + " retries=0", "drop:1", 1, invariants.FailedMeansAbsent}},
 	} {
 		t.Run(scenario.name, func(t *testing.T) {

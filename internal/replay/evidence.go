@@ -28,23 +28,18 @@ type Read struct {
 	Values []string
 }
 
-// harm says how the evidence breaks a property, or is empty if it does not. It never looks at the trace.
-func (e *Evidence) harm(property invariants.Property) string {
-	switch property {
-	case invariants.NoLostAck:
-		return e.lostAck()
-	case invariants.NoLostRead:
-		return e.lostRead()
-	case invariants.NoDuplicate:
-		return e.inAnyRead(duplicate)
-	case invariants.InOrder:
-		return cmp.Or(e.inAnyRead(reordering), e.inAnyRead(e.overtaking))
-	case invariants.FailedMeansAbsent:
-		return e.inAnyRead(e.failedButPresent)
-	default:
-		return ""
-	}
+// harms say how the evidence breaks a property, and are empty if it does not. They never look at the
+// trace. A property without one cannot be replayed.
+var harms = map[invariants.Property]func(*Evidence) string{
+	invariants.NoLostAck:         (*Evidence).lostAck,
+	invariants.NoLostRead:        (*Evidence).lostRead,
+	invariants.NoDuplicate:       func(e *Evidence) string { return e.inAnyRead(duplicate) },
+	invariants.InOrder:           func(e *Evidence) string { return cmp.Or(e.inAnyRead(reordering), e.inAnyRead(e.overtaking)) },
+	invariants.FailedMeansAbsent: func(e *Evidence) string { return e.inAnyRead(e.failedButPresent) },
+	invariants.NoGap:             func(e *Evidence) string { return e.inAnyRead(e.gap) },
 }
+
+func (e *Evidence) harm(property invariants.Property) string { return harms[property](e) }
 
 func (e *Evidence) lostAck() string {
 	for _, report := range e.Reports {
@@ -113,12 +108,29 @@ func reordering(values []string) string {
 
 func (e *Evidence) overtaking(values []string) string {
 	for _, open := range e.Open {
-		later := slices.IndexFunc(values, func(record string) bool { return checked(record) && record > open })
-		if later >= 0 && !slices.Contains(values, open) {
-			return fmt.Sprintf("%s at offset %d without %s, which was sent before it and is still being retried", values[later], later, open)
+		if found := without(open, values); found != "" {
+			return found + " and is still being retried"
 		}
 	}
 	return ""
+}
+
+func (e *Evidence) gap(values []string) string {
+	for _, report := range e.Reports {
+		if found := without(report.Record, values); found != "" && report.Exception != "" {
+			return found + " and failed with " + report.Exception
+		}
+	}
+	return ""
+}
+
+// without finds a later record in a log that lacks missing.
+func without(missing string, values []string) string {
+	later := slices.IndexFunc(values, func(record string) bool { return checked(record) && record > missing })
+	if later < 0 || slices.Contains(values, missing) {
+		return ""
+	}
+	return fmt.Sprintf("%s at offset %d without %s, which was sent before it", values[later], later, missing)
 }
 
 func (e *Evidence) failedButPresent(values []string) string {

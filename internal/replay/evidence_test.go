@@ -75,3 +75,16 @@ diverged at step 3 on Kafka 4.2.2: b1, acknowledged
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestAGapNeedsAFailedRecordThatIsMissing(t *testing.T) {
+	for log, want := range map[string]string{
+		"earlier B":   "a consumer reads B at offset 1 without A, which was sent before it and failed with NetworkException",
+		"earlier B A": "",
+		"earlier":     "",
+	} {
+		e := Evidence{Reports: []producer.Report{{Record: "A", Exception: "NetworkException"}}, Final: Read{Values: strings.Fields(log)}}
+		if got := e.harm(invariants.NoGap); got != want {
+			t.Errorf("%s: got %q, want %q", log, got, want)
+		}
+	}
+}

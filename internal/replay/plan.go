@@ -31,6 +31,8 @@ func Obstacle(c Counterexample) string {
 		return "the trace sends two waiting retries to different brokers, and the client cannot be stopped between them"
 	case c.Property == invariants.LogMatching:
 		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
+	case harms[c.Property] == nil:
+		return fmt.Sprintf("replay cannot tell from Kafka's clients whether %s is broken", c.Property)
 	}
 	return ""
 }
@@ -103,6 +105,7 @@ func newPlan(trace traces.Trace) plan {
 			s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
 		case model.Shutdown:
 			s.lastNews = fetchingWhileStopping(traced.Args.Broker, trace.Steps[i:])
+		default:
 		}
 		p.lagTimesOut = p.lagTimesOut || s.outwaits || traced.Action == model.ProposeShrink
 		p.steps = append(p.steps, s)

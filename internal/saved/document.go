@@ -6,27 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/text"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Format is the version of the document. Adding a key does not change it: readers skip keys that
 // they do not know.
 const Format = 1
 
-// maxDocumentSize is several times what a thousand topics with three traces each take.
-const maxDocumentSize = 512 * humanize.MiByte
+// maxDocumentSize is several times what a thousand topics with three traces each take, even in UTF-16.
+const maxDocumentSize = 1 << 30
 
 // Document is what --format json writes.
 type Document struct {
@@ -66,14 +62,17 @@ func (d Document) Write(w io.Writer) error {
 
 // Load reads the document at path, or from stdin if path is "-". It checks that the document is
 // well formed; only the model can tell whether a trace is true.
-func Load(path string, stdin io.Reader) (Document, error) {
-	data, err := readText(path, stdin)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+func Load(path string, stdin io.Reader) (_ Document, err error) {
+	var file *text.File
+	if path == "-" {
+		file, err = text.Read(SourceName(path), stdin, maxDocumentSize)
+	} else {
+		file, err = text.Open(path, path, maxDocumentSize)
 	}
 	if err != nil {
-		return Document{}, fmt.Errorf("%s: %w", SourceName(path), err)
+		return Document{}, err
 	}
+	data := []byte(file.Text)
 	d, err := parse(data)
 	if err != nil {
 		line, cause := locate(data, err)
@@ -88,28 +87,6 @@ func SourceName(path string) string {
 		return "standard input"
 	}
 	return path
-}
-
-func readText(path string, source io.Reader) ([]byte, error) {
-	tooLarge := fmt.Errorf("larger than %s, the limit for a saved result", humanize.IBytes(maxDocumentSize))
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close() //nolint:errcheck // It is only read.
-		// UTF-16 takes two bytes for each one counted below.
-		if info, err := file.Stat(); err == nil && info.Size() > 2*maxDocumentSize {
-			return nil, tooLarge
-		}
-		source = file
-	}
-	text := transform.NewReader(source, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, maxDocumentSize+1))
-	if len(data) > maxDocumentSize {
-		return nil, tooLarge
-	}
-	return data, err
 }
 
 func parse(data []byte) (Document, error) {

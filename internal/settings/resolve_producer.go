@@ -43,7 +43,7 @@ func (r *resolver) defaultOptions(o clients.Options) {
 // up an idempotence that nobody asked for.
 func (r *resolver) resolveIdempotence(profile clients.Profile) error {
 	support := profile.Idempotence
-	fallBack(r, Idempotence, &r.Idempotence, support > clients.OptIn, r.clientDefault())
+	fallBack(r, Idempotence, &r.Idempotence, support != clients.Unsupported && support != clients.OptIn, r.clientDefault())
 	if !r.Idempotence {
 		return nil
 	}

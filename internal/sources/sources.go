@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"kafkamc/internal/settings"
-	"kafkamc/internal/sources/forms"
-	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text"
 )
+
+// maxBytes limits any input. Only logs and the output of Kafka's tools come near it.
+const maxBytes = 256 << 20
 
 // Input is everything that settings can come from.
 type Input struct {
@@ -49,61 +50,51 @@ func Load(in Input) ([]settings.Resolved, error) {
 }
 
 // Files reads the input's files. A path that is given twice is read once.
-func (in Input) Files() ([]*source.File, error) {
-	var files []*source.File
+func (in Input) Files() ([]*text.File, error) {
+	var files []*text.File
 	for i, path := range in.Paths {
 		if slices.Contains(in.Paths[:i], path) {
 			continue
 		}
 		file, err := in.open(path)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
 		// The command that was to fill it has probably failed.
 		if err == nil && strings.TrimSpace(file.Text) == "" {
-			err = errors.New("it is empty")
+			err = fmt.Errorf("%s: it is empty", file.Name)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", nameOf(path), err)
+			return nil, fmt.Errorf("cannot read %w", err)
 		}
 		files = append(files, file)
 	}
 	return files, nil
 }
 
-func nameOf(path string) string {
-	if path == "-" {
-		return "stdin"
-	}
-	return path
-}
-
-func (in Input) open(name string) (*source.File, error) {
+func (in Input) open(name string) (*text.File, error) {
 	if name != "-" {
 		path := name
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(in.Dir, path)
 		}
-		return source.Open(name, path)
+		return text.Open(name, path, maxBytes)
 	}
 	if in.Stdin == nil {
-		return nil, errors.New("there is none here")
+		return nil, errors.New("stdin: there is none here")
 	}
-	return source.Read(nameOf(name), "", in.Stdin)
+	return text.Read("stdin", in.Stdin, maxBytes)
 }
 
 // Configurations pairs each producer in the files with each topic.
-func (in Input) Configurations(files []*source.File) ([]Configuration, error) {
+func (in Input) Configurations(files []*text.File) ([]Configuration, error) {
 	overrides, err := settings.Values(in.Overrides)
 	if err != nil {
 		return nil, err
 	}
-	found, err := forms.Read(files, forms.Options{Profile: in.Profile, LookupEnv: os.LookupEnv})
+	found, err := read(files, in.Profile, os.LookupEnv)
 	if err != nil {
 		return nil, err
 	}
 	if in.Cluster != nil {
-		found.Sections = append(found.Sections, forms.FromCluster(*in.Cluster)...)
+		found.Sections = append(found.Sections, fromCluster(*in.Cluster)...)
 	}
 	configurations, err := combine(found.Sections, in.Topic)
 	for i := range configurations {

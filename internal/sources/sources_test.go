@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"kafkamc/internal/settings"
-	"kafkamc/internal/sources/source"
 )
 
 // samples has one of each form, and each sets something away from its default.
@@ -97,7 +96,7 @@ func TestHugeFileIsRefusedUnread(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Truncate(path, source.MaxBytes+1); err != nil {
+	if err := os.Truncate(path, maxBytes+1); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := Load(Input{Paths: []string{path}}); err == nil || !strings.Contains(err.Error(), "limit of 256 MiB") {

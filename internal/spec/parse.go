@@ -36,7 +36,7 @@ func parse(file *text.File) (*Spec, error) {
 }
 
 func (s *Spec) read() error {
-	root, err := rootOf(s.file.Text())
+	root, err := rootOf(s.file.Text)
 	if err != nil {
 		return err
 	}

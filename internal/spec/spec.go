@@ -47,7 +47,10 @@ type Case struct {
 
 // Load reads the spec at path.
 func Load(path string) (*Spec, error) {
-	file, err := text.Read(path, maxBytes)
+	file, err := text.Open(path, path, maxBytes)
+	if err == nil {
+		err = file.RequireText()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -15,11 +15,12 @@ import (
 // of what changed are rewritten, and their comments stay.
 func (s *Spec) Update(wanted []Expectation) (bool, error) {
 	var edits []text.Edit
+	lines := editor(s.file.Lines())
 	for i, c := range s.Cases {
 		if c.Expect.Equal(wanted[i]) {
 			continue
 		}
-		more, ok := editor(s.file.Lines).update(c, wanted[i].entries())
+		more, ok := lines.update(c, wanted[i].entries())
 		edits = append(edits, more...)
 		slices.SortStableFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.From, b.From) })
 		if !ok || overlap(edits) {
@@ -30,7 +31,10 @@ func (s *Spec) Update(wanted []Expectation) (bool, error) {
 		return false, nil
 	}
 	// YAML has many forms, so the edits count only if they read back as what was wanted.
-	edited := s.file.Apply(edits)
+	edited, err := s.file.Apply(edits)
+	if err != nil {
+		return false, err
+	}
 	again, err := parse(edited)
 	for i, c := range s.Cases {
 		if err != nil || len(again.Cases) != len(s.Cases) || !again.Cases[i].Expect.Equal(wanted[i]) {

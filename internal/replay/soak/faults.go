@@ -79,8 +79,7 @@ func (s *soak) heal(f fault) error {
 		for _, peer := range f.peers {
 			s.network.cut.Delete(link{f.broker, peer})
 		}
-		return nil
-	default:
+	case Stop, Kill, CutTail, Wipe:
 		_, unmarked := os.Stat(filepath.Join(s.cluster.DataDir(f.broker), ".kafka_cleanshutdown"))
 		s.audit.expect(f.broker, model.Event{Action: model.Register, StoppedCleanly: unmarked == nil, NewDisk: f.kind == Wipe})
 		if unmarked == nil {
@@ -88,6 +87,7 @@ func (s *soak) heal(f fault) error {
 		}
 		return s.cluster.Launch(f.broker)
 	}
+	return nil
 }
 
 // cutTails does what a power loss would. It spares whatever a clean stop may have synced.

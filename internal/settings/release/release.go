@@ -1,7 +1,11 @@
 // Package release is the one table of what changed in which Kafka release.
 package release
 
-import "kafkamc/model"
+import (
+	"fmt"
+
+	"kafkamc/model"
+)
 
 // The releases modelled.
 var (
@@ -73,4 +77,19 @@ func Of(v Version, zooKeeper bool) Behaviour {
 		}
 	}
 	return b
+}
+
+// InConfluent names the Kafka release in a Confluent Platform one. Their patch numbers differ.
+func InConfluent(major, minor int) string {
+	switch {
+	case major >= 7:
+		major -= 4
+	case major == 6:
+		major, minor = 2, minor+6
+	case major == 5:
+		major = 2
+	default:
+		major = 1
+	}
+	return fmt.Sprintf("%d.%d", major, minor)
 }

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/internal/sources/forms"
 	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text"
 )
 
 // A commandConfig is the file that Kafka's tools take as --command-config. Any value in it may be
 // a secret, or have swallowed one from the next line, so errors name places and keys.
 type commandConfig struct {
 	path       string
-	properties map[string]forms.Property
+	properties map[string]source.Pair
 }
 
 var (
@@ -24,21 +24,21 @@ var (
 )
 
 func readCommandConfig(path string) (commandConfig, error) {
-	c := commandConfig{path: path, properties: map[string]forms.Property{}}
-	file, err := source.Open(path, path)
+	c := commandConfig{path: path, properties: map[string]source.Pair{}}
+	file, err := text.Open(path, path, source.MaxConfigBytes)
 	if err != nil {
-		return c, fmt.Errorf("--command-config: %s: %w", path, innermost(err))
+		return c, fmt.Errorf("--command-config: %w", err)
 	}
-	list := forms.Properties(file)
+	list := slices.Concat(source.ParseProperties(source.Whole(file))...)
 	for _, p := range list {
-		c.properties[p.Name] = p
+		c.properties[p.Spelled] = p
 	}
 	for _, p := range list {
 		switch {
-		case !securityKey.MatchString(p.Name):
+		case !securityKey.MatchString(p.Spelled):
 		case p.Err != nil:
 			return c, fmt.Errorf("%s: %w", p.Place, p.Err)
-		case c.has("config.providers") && providerReference.MatchString(p.Value):
+		case c.has("config.providers") && providerReference.MatchString(p.Raw):
 			return c, fmt.Errorf("%s: config providers are not supported; write the value itself", p.Place)
 		}
 	}
@@ -46,7 +46,7 @@ func readCommandConfig(path string) (commandConfig, error) {
 }
 
 // get returns a value without outer spaces, as Kafka's ConfigDef does.
-func (c commandConfig) get(key string) string { return strings.TrimSpace(c.properties[key].Value) }
+func (c commandConfig) get(key string) string { return strings.TrimSpace(c.properties[key].Raw) }
 
 func (c commandConfig) has(key string) bool { return c.get(key) != "" }
 

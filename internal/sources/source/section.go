@@ -1,6 +1,10 @@
 package source
 
-import "kafkamc/internal/settings"
+import (
+	"strings"
+
+	"kafkamc/internal/settings"
+)
 
 // Role is what a section configures.
 type Role uint8
@@ -29,6 +33,7 @@ type Section struct {
 	Live bool
 	// Node is set for the static configuration of a server.
 	Node *Node
+	Account
 }
 
 // Node is one Kafka server.
@@ -78,4 +83,30 @@ func (s *Section) Has(key settings.Key) bool {
 // Add adds a value that no line of a file spells out.
 func (s *Section) Add(key settings.Key, text string, rank settings.Rank, origin string) {
 	s.Entries = append(s.Entries, Entry{Value: settings.Value{Key: key, Text: text, Rank: rank, Origin: origin}})
+}
+
+// NoteTransactions records that a transactional producer is idempotent.
+func (s *Section) NoteTransactions(id Pair) {
+	if value := strings.TrimSpace(id.Raw); value == "" || value == "null" {
+		return
+	}
+	s.Credit(id.Place.File)
+	s.Add(settings.Idempotence, "true", settings.RankFile, id.Place.String()+" (transactions)")
+	s.Warnings = append(s.Warnings,
+		id.Place.String()+": transactions are not modelled, so the producer is checked as only idempotent")
+}
+
+// DescribeNode adds what a server's static configuration says about the server itself.
+func (s *Section) DescribeNode(all Pairs, p *Placeholders, origin string) {
+	s.Node = &Node{Origin: origin, Broker: true, Controller: true}
+	if id, ok := all.Last("node.id", "broker.id"); ok {
+		s.Node.ID = p.Text(id.Raw)
+	}
+	if roles, ok := all.Last("process.roles"); ok && p.Text(roles.Raw) != "" {
+		list := p.Text(roles.Raw)
+		s.Node.Broker, s.Node.Controller = strings.Contains(list, "broker"), strings.Contains(list, "controller")
+		s.Add(settings.ZooKeeper, "false", settings.RankFile, roles.Place.String())
+	} else if connect, ok := all.Last("zookeeper.connect"); ok {
+		s.Add(settings.ZooKeeper, "true", settings.RankFile, connect.Place.String())
+	}
 }

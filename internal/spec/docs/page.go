@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"kafkamc/internal/spec"
 	"kafkamc/internal/spec/verify"
 	"kafkamc/internal/text"
@@ -20,6 +18,7 @@ const maxBytes = 4 << 20
 // Page is a Markdown file with its marked blocks.
 type Page struct {
 	file   *text.File
+	lines  []string
 	blocks []*block
 }
 
@@ -50,11 +49,14 @@ func Load(paths []string) ([]*Page, error) {
 }
 
 func loadPage(path string, plan planner) (*Page, error) {
-	file, err := text.Read(path, maxBytes)
+	file, err := text.Open(path, path, maxBytes)
+	if err == nil {
+		err = file.RequireText()
+	}
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{file: file}
+	p := &Page{file: file, lines: file.Lines()}
 	if err := p.findBlocks(); err != nil {
 		return nil, err
 	}
@@ -94,38 +96,37 @@ func Checks(pages ...*Page) []*verify.Check {
 
 // Refresh is what would bring a page up to date.
 type Refresh struct {
-	page  *Page
-	edits []text.Edit
+	// Stale is the number of blocks that differ.
+	Stale         int
+	before, after *text.File
 }
 
 // Refresh renders the blocks. The page's checks must have been run to the end, and have passed.
-func (p *Page) Refresh() Refresh {
-	r := Refresh{page: p}
+func (p *Page) Refresh() (Refresh, error) {
+	var edits []text.Edit
 	for _, b := range p.blocks {
 		var lines []string
 		// Blank lines keep a table or a fence apart from the HTML around it.
 		for line := range strings.Lines("\n" + b.render() + "\n") {
 			lines = append(lines, strings.TrimRight(b.margin+line, " \t\n"))
 		}
-		if !slices.Equal(lines, p.file.Lines[b.line+1:b.end]) {
-			r.edits = append(r.edits, text.Edit{From: b.line + 1, To: b.end, Lines: lines})
+		if !slices.Equal(lines, p.lines[b.line+1:b.end]) {
+			edits = append(edits, text.Edit{From: b.line + 1, To: b.end, Lines: lines})
 		}
 	}
-	return r
+	after, err := p.file.Apply(edits)
+	return Refresh{len(edits), p.file, after}, err
 }
 
-// Stale is the number of blocks that differ.
-func (r Refresh) Stale() int { return len(r.edits) }
-
-// Diff shows how they differ.
+// Diff shows how the stale blocks differ.
 func (r Refresh) Diff() string {
-	file := r.page.file
+	const context = 3
 	var b strings.Builder
-	for line := range strings.Lines(udiff.Unified(file.Path, file.Path+" (refreshed)", file.Text(), file.Apply(r.edits).Text())) {
+	for line := range strings.Lines(text.Diff(r.before.Name, r.before.Name+" (refreshed)", r.before.Text, r.after.Text, context)) {
 		b.WriteString(markup.Plain(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return b.String()
 }
 
-// Save rewrites the blocks that differ.
-func (r Refresh) Save() error { return r.page.file.Apply(r.edits).Save() }
+// Save rewrites them.
+func (r Refresh) Save() error { return r.after.Save() }

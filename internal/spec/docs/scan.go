@@ -27,10 +27,10 @@ type scanner struct {
 	comments []comment
 }
 
-func findComments(source string, lines []string) []comment {
-	s := scanner{source: []byte(source), lines: lines}
+func findComments(source string) []comment {
+	s := scanner{source: []byte(source), lines: strings.Split(source, "\n")}
 	offset := 0
-	for _, line := range lines {
+	for _, line := range s.lines {
 		s.starts, offset = append(s.starts, offset), offset+len(line)+1
 	}
 	s.visit(goldmark.DefaultParser().Parse(text.NewReader(s.source)))
@@ -83,11 +83,11 @@ var errNoEnd = errors.New("this marker has no <!-- mc:end --> below it; is a cod
 
 // findBlocks pairs each marker with the end marker below it.
 func (p *Page) findBlocks() error {
-	if line := slices.IndexFunc(p.file.Lines, tooDeep.MatchString); line >= 0 {
+	if line := slices.IndexFunc(p.lines, tooDeep.MatchString); line >= 0 {
 		return p.errorAt(line, fmt.Errorf("quotations and lists nest to the limit of %d levels", maxDepth))
 	}
 	var open *block
-	for _, c := range findComments(p.file.Text(), p.file.Lines) {
+	for _, c := range findComments(p.file.Text) {
 		m, err := parseMarker(c.text)
 		switch {
 		case err != nil:
@@ -95,9 +95,9 @@ func (p *Page) findBlocks() error {
 		case open == nil && m.rendering == endMarker:
 			return p.errorAt(c.line, errors.New("mc:end has no marker above it"))
 		case open == nil:
-			open = &block{marker: m, line: c.line, margin: marginOf(p.file.Lines[c.line])}
+			open = &block{marker: m, line: c.line, margin: marginOf(p.lines[c.line])}
 		// An open fence can hide the true end, and the text up to this one would then be overwritten.
-		case m.rendering != endMarker, slices.ContainsFunc(p.file.Lines[open.line+1:c.line], markerStart.MatchString):
+		case m.rendering != endMarker, slices.ContainsFunc(p.lines[open.line+1:c.line], markerStart.MatchString):
 			return p.errorAt(open.line, errNoEnd)
 		default:
 			open.end = c.line

@@ -78,6 +78,7 @@ func (c *Check) junit() junitCase {
 		test.Error = &junitProblem{"unknown: the search was cut short", c.explain(markup.Palette{})}
 	case Shared:
 		test.Skipped = &junitProblem{Message: "other shards have the rest of the answer"}
+	case Passed:
 	}
 	return test
 }

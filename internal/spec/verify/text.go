@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/aymanbagabas/go-udiff"
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text"
 	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
@@ -43,7 +43,7 @@ func Text(checks []*Check, palette markup.Palette) string {
 func Problems(checks []*Check, palette markup.Palette) string {
 	var b strings.Builder
 	for _, c := range checks {
-		if status := c.Status(); status >= Unknown {
+		if status := c.Status(); status == Unknown || status == Failed {
 			fmt.Fprintf(&b, "\n%s %s\n%s", status.label(palette), markup.Plain(c.Place()), c.explain(palette))
 		}
 	}
@@ -97,12 +97,8 @@ func (c *Check) explain(palette markup.Palette) string {
 func (c *Check) diff(palette markup.Palette) string {
 	want, got := c.Expect.Text(), c.found().Text()
 	wholeText := strings.Count(want+got, "\n")
-	unified, err := udiff.ToUnified("expected", "found", want, udiff.Lines(want, got), wholeText)
-	if err != nil {
-		unified = "expected:\n" + want + "found:\n" + got
-	}
 	var b strings.Builder
-	for line := range strings.Lines(unified) {
+	for line := range strings.Lines(text.Diff("expected", "found", want, got, wholeText)) {
 		switch line = markup.Plain(strings.TrimSuffix(line, "\n")); {
 		case strings.HasPrefix(line, "@@"):
 			continue

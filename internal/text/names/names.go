@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/agext/levenshtein"
 )
 
 // Index finds word among known, ignoring case and outer spaces. What names the kind of word
@@ -30,7 +30,7 @@ func Nearest(word string, known []string) (string, bool) {
 		if len(word) > len(candidate)+limit {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(word, candidate); d <= limit && d < len(word) {
+		if d := levenshtein.Distance(word, candidate, nil); d <= limit && d < len(word) {
 			best, limit = candidate, d-1
 		}
 	}

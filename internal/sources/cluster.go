@@ -1,0 +1,37 @@
+package sources
+
+import (
+	"fmt"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/sources/source"
+)
+
+// fromCluster turns what a live cluster reports into sections.
+func fromCluster(cluster settings.Cluster) []*source.Section {
+	brokers := &source.Section{Role: source.Broker, Live: true}
+	brokers.Add(settings.ZooKeeper, fmt.Sprint(cluster.ZooKeeper), settings.RankBroker, cluster.Origin)
+	if cluster.Kafka != "" {
+		brokers.Add(settings.Kafka, cluster.Kafka, settings.RankBroker, cluster.Origin)
+	}
+	if cluster.ELR != nil {
+		brokers.Add(settings.ELR, fmt.Sprint(*cluster.ELR), settings.RankBroker, cluster.Origin)
+	}
+	sections := []*source.Section{brokers}
+	for _, topic := range cluster.Topics {
+		s := &source.Section{Role: source.Topic, Name: topic.Name, Live: true, Slots: map[settings.Key]source.Slot{}}
+		s.Add(settings.RF, fmt.Sprint(topic.RF), settings.RankTopic, cluster.Origin)
+		for _, t := range source.TopicKeys.Terms {
+			s.Slots[t.Key] = source.Slot{Name: t.Name}
+			if text, ok := topic.Configs[t.Name]; ok {
+				v := settings.Value{Key: t.Key, Text: text, Rank: settings.RankTopic, Origin: cluster.Origin, Name: t.Name}
+				if t.Key == settings.Fsync {
+					v.Text, v.Err = source.FlushesEachRecord(text)
+				}
+				s.Entries = append(s.Entries, source.Entry{Value: v})
+			}
+		}
+		sections = append(sections, s)
+	}
+	return sections
+}

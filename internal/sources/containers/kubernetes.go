@@ -1,0 +1,121 @@
+package containers
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kafkamc/internal/sources/flat"
+	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text/yamltree"
+)
+
+// Embedded reads the files that a ConfigMap holds, which may be of any family.
+type Embedded struct {
+	YAML       func(source.Passage) (source.Findings, error)
+	Properties func(source.Passage) source.Findings
+}
+
+// IsManifest reports whether root is a Kubernetes object.
+func IsManifest(root *yamltree.Node) bool {
+	return root.Scalar("kind") != "" && root.Scalar("apiVersion") != "" || root.Get("spec") != nil && root.Get("kind") != nil
+}
+
+// ReadManifest reads one object. Kinds that hold no Kafka settings, Secrets among them, are skipped.
+func ReadManifest(doc source.Document, object *yamltree.Node, env source.Env, read Embedded) (found source.Findings, err error) {
+	switch kind := object.Scalar("kind"); {
+	case kind == "Kafka" && object.Get("spec", "kafka") != nil: // another operator has a kind of the same name
+		found.Add(strimziCluster(doc, object, env))
+	case kind == "KafkaTopic":
+		found.Add(strimziTopic(doc, object, env))
+	case kind == "ConfigMap":
+		return readConfigMap(doc, object, env, read)
+	case kind == "StatefulSet" || kind == "Deployment" || kind == "DaemonSet":
+		found = readPod(doc, object, object.Get("spec", "template", "spec"), env)
+	case kind == "Pod":
+		found = readPod(doc, object, object.Get("spec"), env)
+	case strings.HasSuffix(kind, "List"):
+		for _, item := range object.Get("items").AllItems() {
+			more, err := ReadManifest(doc, item, env, read)
+			if err != nil {
+				return found, err
+			}
+			found.Join(more)
+		}
+	}
+	return found, nil
+}
+
+// In a file of unknown kind, only a line like this shows Kafka's properties: prose has no "=".
+var propertyLine = regexp.MustCompile(`(?m)^\s*(acks|[a-z]+(\.[a-z]+)+)\s*=`)
+
+func readConfigMap(doc source.Document, object *yamltree.Node, env source.Env, read Embedded) (found source.Findings, err error) {
+	owner := cmp.Or(object.Scalar("metadata", "name"), "ConfigMap")
+	var single source.Pairs
+	for _, f := range object.Get("data").AllFields() {
+		text := doc.Embedded(f, owner)
+		var more source.Findings
+		switch {
+		case text.HasExtension(".yml", ".yaml", ".json"):
+			if looksRelevant.MatchString(text.Body) {
+				more, err = read.YAML(text)
+			}
+		case text.HasExtension(".sh", ".md", ".xml", ".py"):
+		case text.HasExtension(".properties") || propertyLine.MatchString(text.Body):
+			more = read.Properties(text)
+		case !strings.Contains(text.Body, "\n"):
+			single = append(single, doc.Pair(f.Name, f))
+		}
+		if err != nil {
+			return found, err
+		}
+		found.Join(more)
+	}
+	// Keys of one line are variables for envFrom, or properties.
+	slot := doc.Slot(object.Get("data"), "")
+	slot.Between, slot.After = `: "`, `"`
+	if slices.ContainsFunc(single, isVariable) {
+		found.Join(readContainers([]container{{text: doc.Passage, env: single, slot: slot, placeholders: env.Placeholders()}}))
+	}
+	text := doc.Passage
+	text.Owner, text.Name = owner, "data"
+	found.Join(flat.Read(text, single, func(source.Pairs) source.Slot { return slot }, env))
+	return found, nil
+}
+
+// Other programs' files share ConfigMaps with Kafka's, and need not even parse.
+var looksRelevant = regexp.MustCompile(`(?i)spring|acks|idempotence|insync`)
+
+func readPod(doc source.Document, object, pod *yamltree.Node, env source.Env) source.Findings {
+	var containers []container
+	for _, spec := range pod.Get("containers").AllItems() {
+		c := container{text: doc.Passage, name: object.Scalar("metadata", "name"), placeholders: env.Placeholders()}
+		// Charts start their brokers from scripts, and nobody runs tools as a StatefulSet.
+		c.ownCommand = spec.Get("command") != nil && object.Scalar("kind") != "StatefulSet"
+		if image := spec.Field("image"); image.Value != nil {
+			c.image = doc.Pair("image", image)
+		}
+		variables := spec.Get("env")
+		for _, variable := range variables.AllItems() {
+			c.env = append(c.env, podVariable(doc, variable))
+		}
+		if len(c.env) > 0 && !variables.Flow {
+			c.slot = source.Slot{Place: doc.Place(variables.Items[0].Line), Before: "- name: ", Between: "\n  value: \"", After: `"`}
+		}
+		containers = append(containers, c)
+	}
+	return readContainers(containers)
+}
+
+func podVariable(doc source.Document, variable *yamltree.Node) source.Pair {
+	name := variable.Scalar("name")
+	if value := variable.Field("value"); value.Value != nil {
+		return doc.Pair(name, value)
+	}
+	return source.Pair{
+		Name: name, Place: doc.Place(variable.Line),
+		Err: errors.New("the value comes from another object; give it as a flag"),
+	}
+}

@@ -1,0 +1,14 @@
+// Package output reads what Kafka's tools and clients print.
+package output
+
+import "kafkamc/internal/sources/source"
+
+// Read finds no sections if text is no such output. One paste may hold several kinds.
+func Read(text source.Passage) (source.Findings, error) {
+	found := readDumps(text)
+	described, err := readDescriptions(text)
+	if found.Join(described); len(found.Sections) > 0 {
+		found.Credit(text.File)
+	}
+	return found, err
+}

@@ -1,0 +1,60 @@
+// Package source is what every family of forms shares: text with its places, keys with their
+// values, and the sections of settings that they make, each with the place to edit.
+package source
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kafkamc/internal/text"
+)
+
+// MaxConfigBytes limits the forms that need a parser. A thousand topics take about 300 KiB.
+const MaxConfigBytes = 16 << 20
+
+// Place is a line of a file, counted from 1.
+type Place struct {
+	File *text.File
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File.Name, p.Line) }
+
+// A Passage is text in one form: a whole file, or a string inside one.
+type Passage struct {
+	File *text.File
+	// Name is the file name that the text goes by, and Owner the object that holds it, if any.
+	Name, Owner string
+	Body        string
+	FirstLine   int
+	// Folded: the body's lines are not the file's, so all count as FirstLine.
+	Folded bool
+}
+
+// Whole is all of a file. Text copied from a web page has no-break spaces, which become ordinary ones.
+func Whole(file *text.File) Passage {
+	return Passage{File: file, Name: filepath.Base(file.Name), Body: strings.ReplaceAll(file.Text, "\u00a0", " "), FirstLine: 1}
+}
+
+// Place locates a line of the body, counted from 1.
+func (p Passage) Place(line int) Place {
+	if p.Folded {
+		line = 1
+	}
+	return Place{File: p.File, Line: p.FirstLine + line - 1}
+}
+
+// HasExtension reports whether the name ends in one of these, in any case.
+func (p Passage) HasExtension(extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(p.Name)))
+}
+
+// Title names the passage in a message.
+func (p Passage) Title() string {
+	if p.Owner == "" {
+		return p.File.Name
+	}
+	return p.Owner + "/" + p.Name
+}

@@ -1,0 +1,161 @@
+package terraform
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"kafkamc/internal/sources/source"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+var terraformFunctions = map[string]function.Function{
+	"coalesce": stdlib.CoalesceFunc, "concat": stdlib.ConcatFunc, "format": stdlib.FormatFunc, "join": stdlib.JoinFunc,
+	"length": stdlib.LengthFunc, "lookup": stdlib.LookupFunc, "lower": stdlib.LowerFunc, "max": stdlib.MaxFunc,
+	"merge": stdlib.MergeFunc, "min": stdlib.MinFunc, "trimspace": stdlib.TrimSpaceFunc, "try": tryfunc.TryFunc,
+	"tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
+	"tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+}
+
+// A scope evaluates expressions for one instance of a resource.
+type scope struct {
+	*module
+	// instance holds "each" or "count".
+	instance map[string]cty.Value
+}
+
+// value is unknown where the files do not decide it.
+func (s scope) value(expr hclsyntax.Expression) cty.Value {
+	variables := map[string]cty.Value{}
+	named := map[string]map[string]cty.Value{"var": {}, "local": {}}
+	for _, reference := range expr.Variables() {
+		root, name := referenceName(reference)
+		if variables[root] = cty.DynamicVal; named[root] != nil {
+			named[root][name] = s.lookup(root + "." + name)
+		}
+	}
+	for root, fields := range named {
+		variables[root] = cty.ObjectVal(fields)
+	}
+	maps.Copy(variables, s.instance)
+	// What failed is unknown in the result, and the rest of an object is still of use.
+	value, diagnostics := expr.Value(&hcl.EvalContext{Variables: variables, Functions: terraformFunctions})
+	if diagnostics.HasErrors() && value.IsWhollyKnown() {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+func referenceName(reference hcl.Traversal) (root, name string) {
+	if len(reference) > 1 {
+		if attribute, ok := reference[1].(hcl.TraverseAttr); ok {
+			name = attribute.Name
+		}
+	}
+	return reference.RootName(), name
+}
+
+func traversalText(reference hcl.Traversal) string {
+	names := []string{reference.RootName()}
+	for _, step := range reference[1:] {
+		if attribute, ok := step.(hcl.TraverseAttr); ok {
+			names = append(names, attribute.Name)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+// follow goes from a plain reference to the expression that defines it.
+func (s scope) follow(expr hclsyntax.Expression) hclsyntax.Expression {
+	for range source.MaxSubstitutions {
+		reference, ok := expr.(*hclsyntax.ScopeTraversalExpr)
+		if !ok || len(reference.Traversal) != 2 || s.definitions[traversalText(reference.Traversal)] == nil {
+			break
+		}
+		expr = s.definitions[traversalText(reference.Traversal)]
+		s.use(expr)
+	}
+	return expr
+}
+
+// culprit names what keeps an expression unknown.
+func (s scope) culprit(expr hclsyntax.Expression) string {
+	for _, reference := range s.follow(expr).Variables() {
+		if !s.value(&hclsyntax.ScopeTraversalExpr{Traversal: reference}).IsWhollyKnown() {
+			return traversalText(reference)
+		}
+	}
+	return "the expression"
+}
+
+func unresolved(name string) error {
+	return fmt.Errorf("%s has no value that mc can work out; pass the file that defines it, or a flag", name)
+}
+
+// pair evaluates an argument. It reports false for null, which leaves the argument unset.
+func (s scope) pair(name string, expr hclsyntax.Expression) (source.Pair, bool) {
+	return s.pairOf(name, s.value(expr), expr)
+}
+
+func (s scope) pairOf(name string, value cty.Value, expr hclsyntax.Expression) (source.Pair, bool) {
+	s.use(expr)
+	p := source.Pair{Name: name, Place: s.place(s.follow(expr).Range())}
+	var known bool
+	if p.Raw, known = text(value); !known {
+		p.Err = unresolved(s.culprit(expr))
+	}
+	return p, !value.IsNull()
+}
+
+func text(value cty.Value) (string, bool) {
+	value, err := convert.Convert(value, cty.String)
+	if err != nil || !value.IsKnown() || value.IsNull() {
+		return "", false
+	}
+	return value.AsString(), true
+}
+
+func whole(value cty.Value) (int64, bool) {
+	digits, _ := text(value)
+	n, err := strconv.ParseInt(digits, 10, 64)
+	return n, err == nil
+}
+
+// passage evaluates a string that holds a file. A part that is unknown stays as a placeholder, and
+// matters only if a setting needs it.
+func (s scope) passage(expr hclsyntax.Expression) (source.Passage, error) {
+	expr = s.follow(expr)
+	s.use(expr)
+	place := s.place(expr.Range())
+	result := source.Passage{File: place.File, FirstLine: place.Line, Folded: true}
+	parts := []hclsyntax.Expression{expr}
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok {
+		parts = template.Parts
+	}
+	var body strings.Builder
+	for _, part := range parts {
+		piece, known := text(s.value(part))
+		if !known {
+			// At the start of a line, it may stand for whole settings.
+			if before := strings.TrimRight(body.String(), " \t"); before == "" || strings.HasSuffix(before, "\n") {
+				return result, unresolved(s.culprit(part))
+			}
+			piece = "${" + s.culprit(part) + "}"
+		}
+		body.WriteString(piece)
+	}
+	result.Body = body.String()
+	// A heredoc keeps its line numbers unless a part adds or drops lines.
+	if lines := strings.Count(result.Body, "\n"); lines > 0 && lines == expr.Range().End.Line-place.Line-1 {
+		result.FirstLine, result.Folded = place.Line+1, false
+	}
+	return result, nil
+}
