@@ -31,6 +31,8 @@ func Obstacle(c Counterexample) string {
 		return "the trace sends two waiting retries to different brokers, and the client cannot be stopped between them"
 	case c.Property == invariants.LogMatching:
 		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
+	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return actions[s.Action] == nil }):
+		return "the trace has a step that replay has no way to force"
 	case harms[c.Property] == nil:
 		return fmt.Sprintf("replay cannot tell from Kafka's clients whether %s is broken", c.Property)
 	}
@@ -64,6 +66,7 @@ func splitsRetries(steps []traces.Step) bool {
 		case model.RestartProducer:
 			clear(sent)
 			clear(waiting)
+		default:
 		}
 	}
 	return false
