@@ -13,8 +13,7 @@ func config(t *testing.T, flags string) model.Config {
 	return settingstest.Resolve(t, flags).Settings.Model(2)
 }
 
-// Each run takes the first step of each action. It must break the property with its last step
-// and not before.
+// Each run must break the property with its last step.
 func TestWhenAPropertyBreaks(t *testing.T) {
 	const a, b model.Record = 1, 2
 	for name, c := range map[string]struct {
@@ -60,22 +59,7 @@ func TestWhenAPropertyBreaks(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var faults model.FaultSet
-			for kind := range faults {
-				faults[kind] = 1
-			}
-			m := model.New(config(t, c.flags), model.Options{Faults: faults})
-			var s model.State
-			m.Initial(&s)
-			for i, action := range c.run {
-				if v, broken := c.property.Check(&s); broken {
-					t.Fatalf("broken after %d steps already: %+v", i, v)
-				}
-				var ok bool
-				if s, _, ok = m.Successor(&s, func(step model.Step) bool { return step.Action == action }); !ok {
-					t.Fatalf("step %d, %s, is not possible", i+1, action)
-				}
-			}
+			s := follow(t, c.flags, c.run, c.property)
 			if got, broken := c.property.Check(&s); !broken || got != c.want {
 				t.Errorf("got %+v (broken: %t), want %+v", got, broken, c.want)
 			}
@@ -99,4 +83,37 @@ func TestAvailable(t *testing.T) {
 			t.Errorf("%v: got %+v, want %+v", c.flags, got, c.want)
 		}
 	}
+}
+
+func TestAFailedRecordThatArrivesLateLeavesNoGap(t *testing.T) {
+	run := []model.Action{model.Send, model.DropConnection, model.Send, model.Append, model.Append, model.Fetch, model.Report}
+	s := follow(t, "rf=2 acks=1 retries=0", run, invariants.NoGap)
+	if _, broken := invariants.InOrder.Check(&s); !broken {
+		t.Fatal("the run should commit B, and then A")
+	}
+	if v, broken := invariants.NoGap.Check(&s); broken {
+		t.Errorf("broken: %+v", v)
+	}
+}
+
+// follow takes the first step of each action. The property must hold before the last.
+func follow(t *testing.T, flags string, run []model.Action, property invariants.Property) model.State {
+	t.Helper()
+	var faults model.FaultSet
+	for kind := range faults {
+		faults[kind] = 1
+	}
+	m := model.New(config(t, flags), model.Options{Faults: faults})
+	var s model.State
+	m.Initial(&s)
+	for i, action := range run {
+		if v, broken := property.Check(&s); broken {
+			t.Fatalf("broken after %d steps already: %+v", i, v)
+		}
+		var ok bool
+		if s, _, ok = m.Successor(&s, func(step model.Step) bool { return step.Action == action }); !ok {
+			t.Fatalf("step %d, %s, is not possible", i+1, action)
+		}
+	}
+	return s
 }

@@ -126,6 +126,7 @@ func fits(step model.Step, words []string) bool {
 		step.Record.String(), step.Error.String(), "isr=" + list(step.ISR.All), "elects=" + step.Elected.String(),
 		"from=" + step.Election.String(), fmt.Sprint("count=", step.Count), fmt.Sprint("end=", step.Offset),
 		fmt.Sprint("checkpoint=", step.Checkpoint), mark(step.Late, "late"), mark(step.Unassigned, "unreported"),
+		mark(step.Renumbered, "bumps"),
 	}, words)
 }
 
@@ -159,7 +160,9 @@ func view(s *model.State, who string) []string {
 func records(r *model.Replica, end model.Offset) string {
 	var names []string
 	for o := range end {
-		if r.Hole(o) {
+		if o >= r.LogEnd() {
+			names = append(names, "?")
+		} else if r.Hole(o) {
 			names = append(names, "_")
 		} else if record := r.RecordAt(o); record != model.EarlierBatch {
 			names = append(names, record.String())
