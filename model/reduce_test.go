@@ -156,3 +156,23 @@ func TestOutlineCanDoAllThatItsStateCan(t *testing.T) {
 		}
 	})
 }
+
+// A leader's ISR may be smaller in an outline's eyes than it really is, so Kafka's own rule would
+// commit sooner than the real leader must.
+func TestOnlyChanceCommitsInAnOutline(t *testing.T) {
+	forWalks(t, KeepTraces, func(t *testing.T, m *Model, s *State, _ *rand.Rand) {
+		t.Helper()
+		var outline State
+		if !m.Outline(s, &outline) {
+			return
+		}
+		m.Next(&outline, func(next *State) {
+			byChance := m.Step().Action == Report && m.Step().Broker == 0
+			for b := range next.Brokers().All {
+				if r := next.Replica(b); r.Leads() && r.highWatermark != outline.Replica(b).highWatermark && !byChance || r.isr.Has(idler) {
+					t.Fatalf("%+v leads from %+v to %+v", m.Step(), outline, *next)
+				}
+			}
+		})
+	})
+}
