@@ -14,7 +14,7 @@ type scenario struct {
 }
 
 func (c scenario) model(reduction Reduction) *Model {
-	return New(c.Config, Options{Faults: c.faults, Reduction: reduction, Reads: recordFacts})
+	return New(c.Config, Options{Faults: c.faults, Reduction: reduction})
 }
 
 func (c scenario) String() string { return fmt.Sprintf("%+v with %s", c.Config, c.faults) }
@@ -138,4 +138,12 @@ func initial(m *Model) State {
 	var s State
 	m.Initial(&s)
 	return s
+}
+
+// standard is the usual setup on the newest Kafka.
+func standard() Config {
+	return Config{
+		RF: 3, MinISR: 2, ELR: true, Records: 2, Protocol: newestProtocol(),
+		Producer: Producer{Acks: AcksAll, Idempotence: true, Retries: 1000, MaxInFlight: 5},
+	}
 }

@@ -90,7 +90,7 @@ type marks struct {
 }
 
 func (m *Model) chooseReductions() {
-	if m.reads = cmp.Or(m.options.Reads, Outcomes|LeaderLogs|OutOfTurn); m.options.Watermarks {
+	if m.reads = cmp.Or(m.options.Reads, recordFacts); m.options.Watermarks {
 		m.reads |= watermarkFacts
 	}
 	for _, r := range reductions {

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"kafkamc/explore"
@@ -174,5 +175,46 @@ func TestOnlyChanceCommitsInAnOutline(t *testing.T) {
 				}
 			}
 		})
+	})
+}
+
+func TestWhatIsNotDeclaredIsNotReduced(t *testing.T) {
+	reduced := func(o Options) bool {
+		o.Reduction = KeepViolations
+		m := New(standard(), o)
+		return m.merges != nil || m.loose != 0 || m.outlines || len(slices.Concat(m.filters[:]...)) > 0
+	}
+	crash := FaultSet{Crash: 1}
+	if !reduced(Options{Faults: crash}) {
+		t.Fatal("a crash is not reduced")
+	}
+	for _, reads := range []Facts{Everything, Outcomes | 1<<15} {
+		if reduced(Options{Faults: crash, Reads: reads}) {
+			t.Errorf("a property that reads %b is reduced", reads)
+		}
+	}
+	declared := faults[Crash].effects
+	defer func() { faults[Crash].effects = declared }()
+	for _, faults[Crash].effects = range []effects{0, stopsBroker | 1<<15} {
+		if reduced(Options{Faults: crash}) {
+			t.Errorf("a fault with the effects %b is reduced", faults[Crash].effects)
+		}
+	}
+}
+
+func TestNoReductionTakesKafkasStepsAsTheyAre(t *testing.T) {
+	forWalks(t, NoReduction, func(t *testing.T, m *Model, s *State, _ *rand.Rand) {
+		t.Helper()
+		var want []State
+		k := newKafka(m.kafka.config)
+		k.take = func(Step) { want = append(want, k.next) }
+		k.steps(s)
+		got := successors(m, s)
+		for i := range got {
+			m.Canonical(&got[i])
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("%d successors of %+v, and Kafka has %d or others", len(got), *s, len(want))
+		}
 	})
 }

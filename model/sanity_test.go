@@ -185,3 +185,12 @@ func TestStepsAllocateNothing(t *testing.T) {
 		t.Errorf("%v allocations for %d states, want none", allocations, len(states))
 	}
 }
+
+func TestACopyOfAModelWorksAlone(t *testing.T) {
+	m := New(standard(), Options{Faults: FaultSet{Crash: 1}})
+	s := initial(m)
+	want, counted := successors(m, &s), m.Coverage()
+	if got := successors(new(*m), &s); !slices.Equal(got, want) || m.Coverage() != counted {
+		t.Errorf("the copy has %d successors, not %d, or counts them on the original", len(got), len(want))
+	}
+}

@@ -1,0 +1,42 @@
+package model
+
+// This file holds the start and the end of a broker's process.
+
+func (k *kafka) start(s *State, b BrokerID) {
+	r := s.Replica(b)
+	r.up, r.starting, r.stoppedCleanly, r.epoch = true, true, false, s.controller.LeaderEpoch
+	r.load()
+	if r.newDisk {
+		r.newDisk = false
+		s.controller.Unassigned |= b.set()
+	}
+	if !k.config.Protocol.BrokerEpochCheck {
+		return
+	}
+	for leader := range s.Brokers().All {
+		if l := s.Replica(leader); (l.proposed &^ l.isr).Has(b) {
+			l.joinerRestarted = true
+		}
+	}
+}
+
+// stop ends a controlled shutdown: LogManager.shutdown syncs the log and writes the marker.
+func (k *kafka) stop(s *State, b BrokerID) {
+	t := k.fork(s)
+	k.exit(t, b)
+	r := t.Replica(b)
+	r.synced, r.stoppedCleanly = r.end, true
+	t.controller.Stopping &^= b.set()
+	t.controller.Fenced |= b.set()
+	k.take(Step{Action: Stop, Broker: b})
+}
+
+// exit forgets what b held in memory. A proposal that the controller would still accept could
+// as well have been accepted just before.
+func (k *kafka) exit(s *State, b BrokerID) {
+	k.closeSockets(s, b)
+	r := s.Replica(b)
+	r.resign()
+	r.dropUpdates(r.nInbox)
+	r.up, r.starting, r.snapshots, r.loadedFrom, r.unfollowed = false, false, 0, 0, 0
+}
