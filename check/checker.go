@@ -82,6 +82,7 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		}
 		results[i] = found.Result
 		results[i].Resolved, results[i].Model, results[i].Properties = questions[i].Resolved, Revision, maps.Clone(found.Properties)
+		results[i].withholdForInput()
 		results[i].warnOfHollowVerdicts()
 		found.Stats = Stats{}
 		c.answered[k] = found

@@ -45,6 +45,8 @@ type Outcome struct {
 // Incomplete says how far a search got.
 type Incomplete struct {
 	Reason Reason `json:"reason"`
+	// Place is the first of the input that was not read, for the reason Input.
+	Place string `json:"place,omitempty"`
 	// Finished are the fault sets whose answer is known for every property.
 	Finished   []model.FaultSet `json:"finished"`
 	Unfinished []model.FaultSet `json:"unfinished"`
@@ -62,6 +64,8 @@ const (
 	Capacity Reason = "capacity"
 	// Client: a run met a mishap in which Java's behaviour stands in for the client's.
 	Client Reason = "client"
+	// Input: something that may change the settings was not read. Resolved.Unread lists it.
+	Input Reason = "input"
 	// OtherShards: this shard finished its share, and the rest belongs to others.
 	OtherShards Reason = "shard"
 )

@@ -63,7 +63,7 @@ func Merge(shards ...Result) (Result, error) {
 			f.finished = append(f.finished, shard.Bounds.FaultSets()...)
 			continue
 		}
-		if f.finished = append(f.finished, shard.Incomplete.Finished...); shard.CutShort() {
+		if f.finished = append(f.finished, shard.Incomplete.Finished...); shard.CutShort() && shard.Incomplete.Reason != Input {
 			f.reason = shard.Incomplete.Reason
 		}
 	}
@@ -73,6 +73,7 @@ func Merge(shards ...Result) (Result, error) {
 	if f.conclude(&merged); merged.Incomplete != nil && !merged.CutShort() {
 		return Result{}, fmt.Errorf("no shard searched %s for %s", merged.Incomplete.Unfinished[0], merged.Name)
 	}
+	merged.withholdForInput()
 	merged.warnOfHollowVerdicts()
 	return merged, nil
 }

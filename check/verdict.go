@@ -53,6 +53,19 @@ func (r Result) Settled(p invariants.Property) bool {
 	})
 }
 
+// withholdForInput makes unknown whatever would hold, if the settings are in doubt.
+func (r *Result) withholdForInput() {
+	for p, outcome := range r.Properties {
+		if len(r.Unread) == 0 || outcome.Verdict != Holds && !r.Unchecked {
+			continue
+		}
+		r.Properties[p] = Outcome{Verdict: Unknown}
+		if r.Incomplete == nil {
+			r.Incomplete = &Incomplete{Reason: Input, Place: r.Unread[0].Place, Finished: r.Bounds.FaultSets()}
+		}
+	}
+}
+
 const (
 	neverWritable = "no write is ever acknowledged with these settings, so \"holds\" says nothing"
 	noExpiry      = "failed-means-absent holds only while no batch outlives the delivery timeout, as one does in any long " +

@@ -81,12 +81,8 @@ type Change struct {
 func (c Change) String() string { return fmt.Sprintf("%s from %s to %s", c.Key, c.From, c.To) }
 
 // Advise tries candidates with one change, then two, and so on, until some hold.
-func (a *Adviser) Advise(ctx context.Context, c sources.Configuration) (Advice, error) {
-	current, err := c.Resolve()
-	if err != nil {
-		return Advice{}, err
-	}
-	advice := Advice{Resolved: current, Options: []Option{}}
+func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current settings.Resolved) (advice Advice, err error) {
+	advice = Advice{Resolved: current, Options: []Option{}}
 	advice.Current, err = a.judgeCurrent(ctx, current)
 	if advice.Current.Bug = a.avoidableBug(current.Settings, current.Settings); err != nil || !advice.Current.needsChange() {
 		return advice, err

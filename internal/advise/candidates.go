@@ -96,7 +96,7 @@ func alternatives(key settings.Key, s settings.Settings, maxRF int) []string {
 		var fixed []string
 		for _, bug := range s.Client.Bugs() {
 			if !bug.FixedIn.IsZero() {
-				fixed = append(fixed, clients.Client{Library: bug.Library, Version: bug.FixedIn}.String())
+				fixed = append(fixed, clients.Client{Library: bug.Library, Product: s.Client.Product, Version: bug.FixedIn}.String())
 			}
 		}
 		return fixed

@@ -37,7 +37,7 @@ type addition struct {
 func (e *editor) file(place source.Place) *editedFile {
 	i := slices.IndexFunc(e.files, func(f *editedFile) bool { return f.File == place.File })
 	if i < 0 {
-		if place.File == nil || !place.File.Patchable() {
+		if place.File == nil || place.File.WhyNoPatch() != "" {
 			return nil
 		}
 		i = len(e.files)

@@ -21,6 +21,8 @@ type Judgement struct {
 	Bug string `json:"bug,omitempty"`
 	// StoodIn: the verdict is unknown because the client's behaviour is.
 	StoodIn bool `json:"-"`
+	// Unread: it is unknown because the input is in doubt.
+	Unread bool `json:"-"`
 }
 
 // Violation is a property and faults that break it.
@@ -65,7 +67,7 @@ func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds
 		return Judgement{}, err
 	}
 	found := results[0]
-	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability}
+	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability, Unread: len(resolved.Unread) > 0}
 	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client
 	for _, property := range a.Properties {
 		if outcome := found.Properties[property]; outcome.Verdict == check.Violated {

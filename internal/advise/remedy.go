@@ -35,7 +35,7 @@ type goal struct {
 // A workspace is the user's input, as it was read.
 type workspace struct {
 	input sources.Input
-	files []*text.File
+	*sources.Reading
 }
 
 // remedy words the changes as edits where it can. It reads the edited files back, and gives steps
@@ -43,7 +43,7 @@ type workspace struct {
 func (w workspace) remedy(goals []goal) Remedy {
 	var e editor
 	remedy, unpatched := draft(goals, &e)
-	patch, edited, err := e.finish(w.files)
+	patch, edited, err := e.finish(w.Files)
 	if err != nil || !w.confirms(edited, goals, unpatched) {
 		remedy, _ = draft(goals, nil)
 		return remedy
@@ -69,7 +69,11 @@ func draft(goals []goal, e *editor) (remedy Remedy, unpatched [][]Change) {
 }
 
 func (w workspace) confirms(files []*text.File, goals []goal, unpatched [][]Change) bool {
-	configurations, err := w.input.Configurations(files)
+	again, err := w.Again(w.input, files)
+	if err != nil {
+		return false
+	}
+	configurations, err := again.Configurations(w.input)
 	if err != nil {
 		return false
 	}
@@ -100,7 +104,11 @@ func (g goal) make(change Change, e *editor) (steps []Step, patched bool) {
 			continue
 		}
 		if e == nil || !s.edit(e, change) {
-			steps = append(steps, s.step(change))
+			step := s.step(change)
+			if file := s.file(change.Key); file != nil && !s.Live && file.Path != "" && file.WhyNoPatch() != "" {
+				step.Text += " There is no patch, since " + file.WhyNoPatch() + "."
+			}
+			steps = append(steps, step)
 		}
 	}
 	patched = len(steps) == 0
@@ -117,6 +125,13 @@ func (g goal) make(change Change, e *editor) (steps []Step, patched bool) {
 type site struct {
 	*source.Section
 	entry *source.Entry
+}
+
+func (s site) file(key settings.Key) *text.File {
+	if s.entry != nil {
+		return s.entry.Place.File
+	}
+	return s.Slots[key].Place.File
 }
 
 func (s site) edit(e *editor, change Change) bool {
@@ -138,7 +153,7 @@ func (g goal) sites(key settings.Key) []site {
 		}
 		for i, entry := range s.Entries {
 			switch {
-			case entry.Key != key || entry.Rank == settings.RankImplied:
+			case entry.Key != key || entry.Rank < settings.RankFile:
 			case len(deciding) == 0 || entry.Rank > deciding[0].entry.Rank:
 				deciding = []site{{s, &s.Entries[i]}}
 			case entry.Rank == deciding[0].entry.Rank:

@@ -108,9 +108,9 @@ var marks = regexp.MustCompile(`⟦([^→]*)→([^⟧]*)⟧`)
 
 func remedyFor(t *testing.T, input sources.Input, changes string) Remedy {
 	t.Helper()
-	files, err := input.Files()
+	reading, err := input.Read()
 	must(t, err)
-	configurations, err := input.Configurations(files)
+	configurations, err := reading.Configurations(input)
 	must(t, err)
 	var option Option
 	for item := range strings.FieldsSeq(changes) {
@@ -120,7 +120,7 @@ func remedyFor(t *testing.T, input sources.Input, changes string) Remedy {
 	resolved, err := configurations[0].Resolve(overrides(option.Changes)...)
 	must(t, err)
 	option.Settings = resolved.Settings
-	return workspace{input, files}.remedy([]goal{{configurations[0], option}})
+	return workspace{input, reading}.remedy([]goal{{configurations[0], option}})
 }
 
 func applyPatch(t *testing.T, dir, patch string) {

@@ -32,29 +32,20 @@ type Group struct {
 }
 
 // Run advises on every configuration of the input.
-func (a *Adviser) Run(ctx context.Context, input sources.Input) (Report, error) {
-	files, err := input.Files()
-	if err != nil {
-		return Report{}, err
-	}
-	configurations, err := input.Configurations(files)
-	if err != nil {
-		return Report{}, err
-	}
+func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources.Reading) (Report, error) {
 	// Bad input is refused before any search starts.
-	for _, c := range configurations {
-		if _, err := c.Resolve(); err != nil {
-			return Report{}, err
-		}
+	configurations, resolved, err := reading.Resolve(input)
+	if err != nil {
+		return Report{}, err
 	}
-	report := Report{Bounds: a.Bounds, Properties: a.Properties, MaxRF: a.MaxRF, workspace: workspace{input, files}}
+	report := Report{Bounds: a.Bounds, Properties: a.Properties, MaxRF: a.MaxRF, workspace: workspace{input, reading}}
 	index := map[string]int{}
-	for _, c := range configurations {
-		advice, err := a.Advise(ctx, c)
+	for i, c := range configurations {
+		advice, err := a.Advise(ctx, c, resolved[i])
 		if err != nil {
 			return Report{}, err
 		}
-		key := fmt.Sprint(advice.Settings, advice.Options)
+		key := fmt.Sprint(advice.Settings, advice.Options, advice.Unread)
 		if i, ok := index[key]; ok {
 			report.Groups[i].join(c, advice)
 		} else {

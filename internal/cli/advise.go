@@ -11,6 +11,7 @@ import (
 	"kafkamc/internal/advise"
 	"kafkamc/internal/report"
 	"kafkamc/internal/saved"
+	"kafkamc/internal/sources"
 	"kafkamc/model"
 )
 
@@ -33,7 +34,7 @@ mc advise producer.properties server.properties --format patch | patch -p0`,
 }
 
 func setupAdvise(flags *pflag.FlagSet) runFunc {
-	sources, bounds, search := addSettingsFlags(flags), addBoundsFlags(flags), addSearchFlags(flags)
+	source, bounds, search := addSettingsFlags(flags), addBoundsFlags(flags), addSearchFlags(flags)
 	var maxRF *int
 	intFlag(flags, &maxRF, "max-rf", fmt.Sprintf("suggest a replication factor of at most `N`; "+
 		"each step up makes the search far longer (default %d)", advise.DefaultMaxRF))
@@ -43,13 +44,24 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		input, err := sources.input(ctx, con, paths)
+		var input sources.Input
+		var reading *sources.Reading
+		err = search.bounded(ctx, func(ctx context.Context) (err error) {
+			if input, err = source.input(ctx, con, paths); err == nil {
+				reading, err = input.Read()
+			}
+			if err == nil && source.strict {
+				_, all, _ := reading.Resolve(input) // The adviser reports any error.
+				err = source.refuseIfStrict(all...)
+			}
+			return err
+		})
 		if err != nil {
 			return exitBadInput, err
 		}
 		ctx, options, finish := search.start(ctx, con)
 		adviser.Checker.Options = options
-		found, err := adviser.Run(ctx, input)
+		found, err := adviser.Run(ctx, input, reading)
 		finish()
 		if err != nil {
 			return exitBadInput, err

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"kafkamc/check"
+	"kafkamc/internal/settings"
+
 	"github.com/spf13/pflag"
 )
 
@@ -19,7 +22,8 @@ Search every run within the bounds. For each property, print whether it holds, o
 minimal set of faults that breaks it and the shortest trace.
 
 Each FILE holds Kafka settings: properties, Spring Boot, docker-compose, Strimzi, Terraform, or the
-output of Kafka's own tools. "-" is standard input. Each topic and producer gets a result.
+output of Kafka's own tools, and more. It may be a folder or a glob, and "-" is standard input. Each
+topic and producer gets a result. Input that may matter and was not read makes "holds" unknown.
 
 Exit codes: 0 everything holds, 1 a violation, 2 bad input, 3 unknown.`,
 		examples: `
@@ -42,7 +46,11 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 		if search.options.Coverage && search.options.Shard.Count > 0 {
 			return exitBadInput, errors.New("--coverage counts over a whole search, so it cannot be used with --shard")
 		}
-		configurations, err := source.load(ctx, con, paths)
+		var configurations []settings.Resolved
+		err := search.bounded(ctx, func(ctx context.Context) (err error) {
+			configurations, err = source.load(ctx, con, paths)
+			return err
+		})
 		if err != nil {
 			return exitBadInput, err
 		}
@@ -55,7 +63,11 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		d.Command, d.Arguments = "check", slices.Concat(source.arguments(), bounds.arguments(), operands(paths))
-		return presentResults(con, d, *format)
+		code, err := presentResults(con, d, *format)
+		if source.strict && code == exitOK && slices.ContainsFunc(d.Results, func(r check.Result) bool { return check.Holds.Vacuous(r.Availability) }) {
+			code = exitViolated
+		}
+		return code, err
 	}
 }
 

@@ -44,13 +44,13 @@ type command struct {
 }
 
 // runFunc carries out a command. Ctrl-C cancels ctx. An error is printed as one line and ends in
-// exitBadInput, or in exitUnknown if it wraps context.Canceled.
+// exitBadInput, or in exitUnknown if it wraps context.Canceled or errCutShort.
 type runFunc func(ctx context.Context, con *console, args []string) (exitCode, error)
 
 // commands are in the order that help lists them.
 func commands() []command {
 	return []command{
-		checkCommand(), matrixCommand(), adviseCommand(), settingsCommand(), verifyCommand(),
+		checkCommand(), matrixCommand(), adviseCommand(), settingsCommand(), initCommand(), verifyCommand(),
 		docsCommand(), traceCommand(), mergeCommand(), replayCommand(),
 	}
 }
@@ -69,6 +69,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return int(code)
 	case errors.Is(err, context.Canceled):
 		con.fail(errors.New("interrupted"))
+		return int(exitUnknown)
+	case errors.Is(err, errCutShort):
+		con.fail(err)
 		return int(exitUnknown)
 	default:
 		con.fail(err)

@@ -43,7 +43,11 @@ func setupDocs(flags *pflag.FlagSet) runFunc {
 		if len(paths) == 0 {
 			return exitBadInput, errors.New("give a Markdown FILE, or a folder of them")
 		}
-		pages, err := docs.Load(paths)
+		var pages []*docs.Page
+		err := search.bounded(ctx, func(context.Context) (err error) {
+			pages, err = docs.Load(paths)
+			return err
+		})
 		if err != nil {
 			return exitBadInput, err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -26,6 +27,8 @@ type searchFlags struct {
 	// memory is for the whole process. It is 0 unless given.
 	memory  int64
 	timeout time.Duration
+	// started is when the command began to read its input.
+	started time.Time
 }
 
 func addSearchFlags(flags *pflag.FlagSet) *searchFlags {
@@ -56,7 +59,7 @@ func (f *searchFlags) start(ctx context.Context, con *console) (_ context.Contex
 	options.Workers, options.Memory = fitWorkers(options.Workers, limitMemory(f.memory))
 	cancel := func() {}
 	if f.timeout > 0 {
-		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		ctx, cancel = context.WithDeadline(ctx, cmp.Or(f.started, time.Now()).Add(f.timeout))
 	}
 	line := newProgressLine(con.stderr)
 	options.Progress = line.show

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +22,11 @@ import (
 // settingsFlags say which configurations to look at.
 type settingsFlags struct {
 	// overrides has one entry for each settings flag given.
-	overrides      []settings.Override
-	topic, profile string
-	cluster        live.Options
+	overrides []settings.Override
+	topics    []string
+	profile   string
+	strict    bool
+	cluster   live.Options
 }
 
 // addSettingsFlags declares a flag for each setting, and those that pick from files.
@@ -31,7 +34,8 @@ func addSettingsFlags(flags *pflag.FlagSet) *settingsFlags {
 	f := &settingsFlags{}
 	section(flags, "Settings (they override files)", func(flags *pflag.FlagSet) { f.declare(flags) })
 	section(flags, "Sources of settings", func(flags *pflag.FlagSet) {
-		flags.StringVar(&f.topic, "topic", "", "take only the topic `NAME`")
+		flags.StringArrayVar(&f.topics, "topic", nil, "take only the topic `NAME`, which may be a glob; repeat it for more")
+		flags.BoolVar(&f.strict, "strict", false, "refuse an assumed release, RF or client, and input with any warning")
 		flags.StringVar(&f.profile, "profile", "", "take only the Spring profile `NAME`")
 		flags.StringVar(&f.cluster.BootstrapServer, "bootstrap-server", "",
 			"read the topics of the live cluster at `HOST:PORT`, changing nothing")
@@ -90,7 +94,7 @@ func settingUsage(key settings.Key) string {
 		settings.Idempotence:   "enable.idempotence; --idempotence=false switches it off (default: the client's)",
 		settings.Retries:       "retry a batch `N` times (default: the client's)",
 		settings.MaxInFlight:   "at most `N` open requests on a connection (default: the client's)",
-		settings.Client:        "the producer's library, as `NAME[:RELEASE]`: " + strings.Join(clients.Names(), ", ") + " (default java)",
+		settings.Client:        "the producer's library or product, as `NAME[:RELEASE]`: " + strings.Join(clients.Names(), ", ") + " (default java)",
 		settings.FreshProducer: "start before the producer's first batch (default: every replica holds an earlier one)",
 		settings.RF: fmt.Sprintf("replication factor `N` from 1 to %d "+
 			"(default: 1 if a broker's configuration was read, else 3)", model.MaxRF),
@@ -106,10 +110,12 @@ func settingUsage(key settings.Key) string {
 
 // input gathers every source of settings.
 func (f *settingsFlags) input(ctx context.Context, con *console, paths []string) (in sources.Input, err error) {
-	in = sources.Input{Paths: paths, Stdin: con.stdin, Topic: f.topic, Profile: f.profile, Overrides: f.overrides}
+	in = sources.Input{Paths: paths, Stdin: con.stdin, Topics: f.topics, Profile: f.profile, Overrides: f.overrides}
 	switch options := f.cluster; {
 	case options.BootstrapServer != "":
-		options.Topic = f.topic
+		if len(f.topics) == 1 && !strings.ContainsAny(f.topics[0], "*?[") {
+			options.Topic = f.topics[0]
+		}
 		in.Cluster, err = live.Read(ctx, options)
 	case options.CommandConfig != "":
 		err = errors.New("--command-config needs --bootstrap-server")
@@ -123,7 +129,17 @@ func (f *settingsFlags) load(ctx context.Context, con *console, paths []string) 
 	if err != nil {
 		return nil, err
 	}
-	return sources.Load(input)
+	all, err := sources.Load(input)
+	return all, cmp.Or(err, f.refuseIfStrict(all...))
+}
+
+func (f *settingsFlags) refuseIfStrict(all ...settings.Resolved) error {
+	for _, resolved := range all {
+		if err := resolved.Strict(func(string) bool { return false }); f.strict && err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // arguments spells the flags again, for a command that asks about the same configurations.
@@ -139,7 +155,9 @@ func (f *settingsFlags) arguments() []string {
 			args = append(args, "--"+o.Key+"=false")
 		}
 	}
-	args = appendFlag(args, "topic", f.topic)
+	for _, topic := range f.topics {
+		args = appendFlag(args, "topic", topic)
+	}
 	args = appendFlag(args, "profile", f.profile)
 	args = appendFlag(args, "bootstrap-server", f.cluster.BootstrapServer)
 	return appendFlag(args, "command-config", f.cluster.CommandConfig)

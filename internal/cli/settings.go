@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -37,16 +40,24 @@ func setupSettings(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
+		// The topics that can be shown are, before the error for one that cannot.
+		var unchecked error
+		configurations = slices.DeleteFunc(configurations, func(r settings.Resolved) bool {
+			if r.Unchecked && unchecked == nil {
+				unchecked = errors.New(r.Unread[0].Cause)
+			}
+			return r.Unchecked
+		})
 		results := make([]check.Result, len(configurations))
 		for i, resolved := range configurations {
 			results[i].Resolved = resolved
 		}
 		con.showWarnings(results)
 		if *chosen == formatJSON {
-			return exitOK, printJSON(con, struct {
+			return exitOK, cmp.Or(printJSON(con, struct {
 				Format  int                 `json:"format"`
 				Results []settings.Resolved `json:"results"`
-			}{saved.Format, configurations})
+			}{saved.Format, configurations}), unchecked)
 		}
 		for i, resolved := range configurations {
 			if i > 0 {
@@ -54,7 +65,7 @@ func setupSettings(flags *pflag.FlagSet) runFunc {
 			}
 			fmt.Fprint(con.stdout, settingsText(resolved, con.palette))
 		}
-		return exitOK, nil
+		return exitOK, unchecked
 	}
 }
 

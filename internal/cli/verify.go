@@ -47,25 +47,29 @@ mc verify specs/ --shard 1/4 --format json > shard-1.json`,
 }
 
 type verifyFlags struct {
-	search *searchFlags
-	format *format
-	junit  string
-	update bool
+	search       *searchFlags
+	format       *format
+	junit, sarif string
+	update       bool
 }
 
 func setupVerify(flags *pflag.FlagSet) runFunc {
 	f := &verifyFlags{search: addSearchFlags(flags).withShard(flags), format: addFormatFlag(flags, formatText, formatJSON)}
 	flags.StringVar(&f.junit, "junit", "", "also write a JUnit XML report to `FILE`")
+	flags.StringVar(&f.sarif, "sarif", "", "also write a SARIF report to `FILE`, for annotations on the lines to mend")
 	flags.BoolVar(&f.update, "update", false, "rewrite the specs to expect what is found, keeping their comments")
 	return f.run
 }
 
 func (f *verifyFlags) run(ctx context.Context, con *console, paths []string) (exitCode, error) {
-	specs, err := f.load(paths)
-	if err != nil {
-		return exitBadInput, err
-	}
-	checks, err := verify.Plan(specs...)
+	var specs []*spec.Spec
+	var checks []*verify.Check
+	err := f.search.bounded(ctx, func(context.Context) (err error) {
+		if specs, err = f.load(paths); err == nil {
+			checks, err = verify.Plan(specs...)
+		}
+		return err
+	})
 	if err != nil {
 		return exitBadInput, err
 	}
@@ -77,7 +81,7 @@ func (f *verifyFlags) run(ctx context.Context, con *console, paths []string) (ex
 	if f.update {
 		updateErr = updateSpecs(con, specs, checks)
 	}
-	junitErr := f.writeJUnit(checks)
+	reportErr := cmp.Or(f.blame(ctx, con, checks), writeReport(f.junit, verify.JUnit, checks), writeReport(f.sarif, verify.SARIF, checks))
 	d, err := verify.Document(checks)
 	if err != nil {
 		return exitBadInput, err
@@ -87,7 +91,7 @@ func (f *verifyFlags) run(ctx context.Context, con *console, paths []string) (ex
 		d.Shard = &shard
 	}
 	code, err := presentChecks(con, d, checks, *f.format)
-	return code, cmp.Or(err, updateErr, junitErr)
+	return code, cmp.Or(err, updateErr, reportErr)
 }
 
 func (f *verifyFlags) load(paths []string) ([]*spec.Spec, error) {
@@ -96,7 +100,9 @@ func (f *verifyFlags) load(paths []string) ([]*spec.Spec, error) {
 		return nil, errors.New("give the PATH of a spec, or of a folder of specs")
 	case f.update && f.search.options.Shard.Count > 0:
 		return nil, errors.New("--update needs whole answers, so it cannot be used with --shard")
-	case slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(f.junit))):
+	case isYAML(f.sarif):
+		return nil, fmt.Errorf("--sarif would write JSON over %s; give it a FILE such as verify.sarif", f.sarif)
+	case isYAML(f.junit):
 		// As in "mc verify --junit specs/*.yaml", where the first spec became the report's name.
 		return nil, fmt.Errorf("--junit would write XML over %s; give it a FILE such as verify.xml", f.junit)
 	}
@@ -136,15 +142,29 @@ func updateSpecs(con *console, specs []*spec.Spec, checks []*verify.Check) (firs
 	return first
 }
 
-func (f *verifyFlags) writeJUnit(checks []*verify.Check) error {
-	if f.junit == "" {
+func isYAML(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// blame is not for shards, which must all save the same checks.
+func (f *verifyFlags) blame(ctx context.Context, con *console, checks []*verify.Check) error {
+	if f.search.options.Shard.Count > 0 || verify.Worst(checks) == verify.Passed {
 		return nil
 	}
-	report, err := verify.JUnit(checks)
+	ctx, options, finish := f.search.start(ctx, con)
+	defer finish()
+	return verify.Blame(ctx, checks, options)
+}
+
+func writeReport(path string, render func([]*verify.Check) (string, error), checks []*verify.Check) error {
+	if path == "" {
+		return nil
+	}
+	report, err := render(checks)
 	if err != nil {
 		return err
 	}
-	return text.Write(f.junit, report)
+	return text.Write(path, report)
 }
 
 func presentVerify(con *console, d saved.Document, f format) (exitCode, error) {

@@ -39,6 +39,8 @@ func Advice(r advise.Report, palette markup.Palette) string {
 
 func currentSentence(j advise.Judgement) string {
 	switch {
+	case j.Verdict == check.Unknown && j.Unread:
+		return "Some of the input was not read."
 	case j.Verdict == check.Unknown && j.StoodIn:
 		return "The search met a failure in which this client's behaviour is not known."
 	case j.Verdict == check.Unknown:

@@ -53,6 +53,11 @@ func writeGroup(p page, g group) {
 	if len(g) > 1 {
 		p.paragraph("The same settings apply to " + shortList(g.labels(), maxLabels) + ".")
 	}
+	if r.Unchecked {
+		p.alert("Not checked: " + r.Unread[0].Cause + ".")
+		p.table(verdictTable(r))
+		return
+	}
 	p.table(settingsTable(g))
 	p.paragraph(append([]string{producerSentence(r.Settings.FreshProducer)}, boundsSentences(r.Bounds)...)...)
 	if r.Availability.Writable {

@@ -24,6 +24,10 @@ func details(r check.Result, property invariants.Property) []string {
 		return []string{"within the bounds, " + property.Promise()}
 	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.OtherShards:
 		return []string{"other shards have fault sets that may break it"}
+	case outcome.Verdict == check.Unknown && r.Unchecked:
+		return []string{"it was not checked"}
+	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.Input:
+		return []string{"it would hold, but input that was not read may break it"}
 	case outcome.Verdict == check.Unknown:
 		return []string{"an unfinished fault set may break it"}
 	}
@@ -120,6 +124,9 @@ var stops = map[check.Reason]struct{ cause, remedy string }{
 }
 
 func incompleteSentence(i check.Incomplete) string {
+	if i.Reason == check.Input {
+		return "Incomplete: mc could not apply " + i.Place + "."
+	}
 	stop := stops[i.Reason]
 	if len(i.Unfinished) == 0 {
 		return "The verdicts are complete, but the search for a shortest trace " + stop.cause + "."

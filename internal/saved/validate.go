@@ -87,7 +87,7 @@ func (d Document) validate() error {
 	return nil
 }
 
-var reasons = []check.Reason{check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.OtherShards}
+var reasons = []check.Reason{check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.Input, check.OtherShards}
 
 func validateResult(r check.Result) error {
 	if err := r.Settings.Validate(); err != nil {

@@ -43,9 +43,11 @@ func Keys() []Key {
 }
 
 // KeyNames lists the values that an Override's Key can take.
-func KeyNames() []string {
-	var list []string
-	for _, key := range Keys() {
+func KeyNames() []string { return Names(Keys()) }
+
+// Names spells keys as their flags do.
+func Names(keys []Key) (list []string) {
+	for _, key := range keys {
 		list = append(list, string(key))
 	}
 	return list

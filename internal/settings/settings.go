@@ -3,6 +3,7 @@ package settings
 
 import (
 	"fmt"
+	"slices"
 
 	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
@@ -37,6 +38,34 @@ type Resolved struct {
 	Settings Settings `json:"settings"`
 	Origins  Origins  `json:"origins"`
 	Warnings []string `json:"warnings"`
+	// Unread is the input that may change these settings and was not applied. Nothing holds while there is any.
+	Unread []Unread `json:"unread,omitempty"`
+	// Unchecked: the topic's own settings could not be used, so these are not searched. Unread says why.
+	Unchecked bool `json:"unchecked,omitempty"`
+}
+
+// Unread is a place in the input, such as "app.yml:7", and what is wrong with it.
+type Unread struct {
+	Place string `json:"place"`
+	Cause string `json:"cause"`
+}
+
+func (u Unread) String() string { return u.Place + ": " + u.Cause }
+
+// Strict refuses what was assumed, and input that has a warning, unless expected says that it is meant.
+func (r Resolved) Strict(expected func(warning string) bool) error {
+	for _, key := range []Key{Kafka, RF, Client} {
+		if r.Origins[key.JSON()] == Assumed {
+			return fmt.Errorf("strict: nothing gives %s for %s, so %s is only assumed; set it", key, r.Name, r.Settings.Text(key))
+		}
+	}
+	for _, warning := range r.Warnings {
+		aboutClient := slices.ContainsFunc(r.Settings.Bugs(), func(b clients.Bug) bool { return b.String() == warning })
+		if !aboutClient && !expected(warning) {
+			return fmt.Errorf("strict: %s", warning)
+		}
+	}
+	return nil
 }
 
 // Model returns the values in effect, for an application that sends so many records.

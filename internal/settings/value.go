@@ -33,6 +33,23 @@ type ClusterTopic struct {
 	RF   int
 	// Configs holds the effective topic configs, by Kafka's names.
 	Configs map[string]string
+	// Health is nil if every partition has its whole ISR.
+	Health *Health
+	// Doubt says why the topic's settings are not certain, if they are not.
+	Doubt string
+}
+
+// Health is the partition of a topic with the smallest ISR, among those that are short of a replica.
+type Health struct {
+	InSync, Replicas int
+}
+
+// With returns the worse of h, which may be nil, and another partition.
+func (h *Health) With(inSync, replicas int) *Health {
+	if inSync < replicas && (h == nil || inSync < h.InSync) {
+		return &Health{inSync, replicas}
+	}
+	return h
 }
 
 // Rank orders the places where a setting can be made. The highest counts.
@@ -40,8 +57,10 @@ type Rank uint8
 
 // The ranks, lowest first. From RankFile to RankTopic they are Kafka's own.
 const (
-	// RankImplied is what a file implies without setting it, such as a default of its platform.
+	// RankImplied is what a file implies without setting it.
 	RankImplied Rank = iota
+	// RankPlatform is a default of a managed service, which Kafka's own gives way to.
+	RankPlatform
 	// RankFile is a producer's configuration or a broker's static one.
 	RankFile
 	RankClusterDefault

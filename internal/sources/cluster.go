@@ -1,10 +1,12 @@
 package sources
 
 import (
+	"errors"
 	"fmt"
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources/source"
+	"kafkamc/internal/text"
 )
 
 // fromCluster turns what a live cluster reports into sections.
@@ -19,14 +21,21 @@ func fromCluster(cluster settings.Cluster) []*source.Section {
 	}
 	sections := []*source.Section{brokers}
 	for _, topic := range cluster.Topics {
-		s := &source.Section{Role: source.Topic, Name: topic.Name, Live: true, Slots: map[settings.Key]source.Slot{}}
+		s := &source.Section{Role: source.Topic, Name: topic.Name, Live: true, Health: topic.Health, Slots: map[settings.Key]source.Slot{}}
+		if topic.Doubt != "" {
+			place := source.Place{File: &text.File{Name: cluster.Origin}}
+			s.Doubts = []source.Doubt{{Place: place, Keys: source.TopicSettings, Cause: "topic " + topic.Name + ": " + topic.Doubt}}
+		}
 		s.Add(settings.RF, fmt.Sprint(topic.RF), settings.RankTopic, cluster.Origin)
+		if topic.RF == 0 {
+			s.Entries[0].Err = errors.New(topic.Doubt)
+		}
 		for _, t := range source.TopicKeys.Terms {
 			s.Slots[t.Key] = source.Slot{Name: t.Name}
-			if text, ok := topic.Configs[t.Name]; ok {
-				v := settings.Value{Key: t.Key, Text: text, Rank: settings.RankTopic, Origin: cluster.Origin, Name: t.Name}
+			if value, ok := topic.Configs[t.Name]; ok {
+				v := settings.Value{Key: t.Key, Text: value, Rank: settings.RankTopic, Origin: cluster.Origin, Name: t.Name}
 				if t.Key == settings.Fsync {
-					v.Text, v.Err = source.FlushesEachRecord(text)
+					v.Text, v.Err = source.FlushesEachRecord(value)
 				}
 				s.Entries = append(s.Entries, source.Entry{Value: v})
 			}

@@ -16,14 +16,8 @@ const maxConfigurations = 100_000
 // No application's producer writes to these.
 var internalTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state"}
 
-// A part is one producer, cluster or topic, with every section that applies to it.
-type part struct {
-	name, cluster string
-	sections      []*source.Section
-}
-
-func combine(sections []*source.Section, topic string) ([]Configuration, error) {
-	targets, err := targets(sections, topic)
+func combine(sections []*source.Section, topics []string) ([]Configuration, error) {
+	targets, err := targets(sections, topics)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +30,13 @@ func combine(sections []*source.Section, topic string) ([]Configuration, error) 
 	for _, target := range targets {
 		for _, producer := range producers {
 			c := target
-			c.Label = joinLabels(c.Label, producer.name)
+			if c.creator != nil && !slices.Contains(producer.sections, c.creator) {
+				continue
+			}
+			if c.Producer = producer.title(); c.Producer == "" && len(producers) > 1 {
+				c.Producer = producer.sections[0].Scope
+			}
+			c.Label = joinLabels(c.Label, c.Producer)
 			c.Sections = slices.Concat(producer.sections, c.Sections)
 			configurations = append(configurations, c)
 		}
@@ -48,67 +48,52 @@ func joinLabels(labels ...string) string {
 	return strings.Join(slices.DeleteFunc(labels, func(label string) bool { return label == "" }), ", ")
 }
 
-// parts groups the sections of a role by name. There is always at least one part.
-func parts(sections []*source.Section, role source.Role) []part {
-	var shared []*source.Section
-	var named []part
-	index := map[[2]string]int{}
-	for _, s := range sections {
-		key := [2]string{s.Name, s.Cluster}
-		i, known := index[key]
-		switch {
-		case s.Role != role:
-		case s.Name == "":
-			shared = append(shared, s)
-		case known:
-			named[i].sections = append(named[i].sections, s)
-		default:
-			index[key], named = len(named), append(named, part{s.Name, s.Cluster, []*source.Section{s}})
-		}
-	}
-	if len(named) == 0 {
-		return []part{{sections: shared}}
-	}
-	for i := range named {
-		named[i].sections = slices.Concat(shared, named[i].sections)
-	}
-	return named
-}
-
 // targets lists what a producer can write to: each topic on its cluster, and the defaults of each
 // cluster that has no topic.
-func targets(sections []*source.Section, picked string) ([]Configuration, error) {
+func targets(sections []*source.Section, picked []string) ([]Configuration, error) {
 	clusters := parts(sections, source.Broker)
 	topics, err := pickTopics(parts(sections, source.Topic), picked)
 	if err != nil {
 		return nil, err
 	}
-	label := func(cluster string) string {
-		if cluster == "" || len(clusters) == 1 {
+	label := func(cluster part) string {
+		if cluster.title() == "" || len(clusters) == 1 {
 			return ""
 		}
-		return "cluster " + cluster
+		return "cluster " + cluster.title()
 	}
 	var list []Configuration
+	// A producer that creates no topic of its own needs one to write to: at least the cluster's defaults.
+	onlyCreators := !slices.ContainsFunc(sections, func(s *source.Section) bool {
+		return s.Role == source.Producer && !slices.ContainsFunc(topics, func(t part) bool { return t.sections[0].Creator == s })
+	})
 	hasTopic := map[string]bool{}
 	for _, topic := range topics {
 		homes := slices.DeleteFunc(slices.Clone(clusters), func(c part) bool { return !sameCluster(c.name, topic.cluster) })
+		// Where a cluster is described beside the topic, those of other folders are not meant.
+		elsewhere := func(c part) bool {
+			return !slices.ContainsFunc(c.sections, func(s *source.Section) bool { return s.Scope == topic.sections[0].Scope })
+		}
+		if len(homes) > 1 && slices.ContainsFunc(homes, func(c part) bool { return !elsewhere(c) }) {
+			homes = slices.DeleteFunc(homes, elsewhere)
+		}
 		for _, cluster := range homes {
-			hasTopic[cluster.name] = true
+			creator := topic.sections[0].Creator
+			hasTopic[cluster.title()] = hasTopic[cluster.title()] || creator == nil || onlyCreators
 			list = append(list, Configuration{
-				Label: joinLabels(topic.name, label(cluster.name)), Sections: slices.Concat(cluster.sections, topic.sections),
+				Label: joinLabels(topic.title(), label(cluster)), Topic: topic.name, Sections: slices.Concat(cluster.sections, topic.sections), creator: creator,
 			})
 		}
 		if len(homes) == 0 {
-			list = append(list, Configuration{Label: topic.name, Sections: topic.sections, warnings: []string{
+			list = append(list, Configuration{Label: topic.title(), Topic: topic.name, Sections: topic.sections, warnings: []string{
 				fmt.Sprintf("topic %s belongs to cluster %s, which is not among the files, so Kafka's defaults stand in",
 					topic.name, topic.cluster),
 			}})
 		}
 	}
 	for _, cluster := range clusters {
-		if !hasTopic[cluster.name] && picked == "" && (len(clusters) > 1 || len(list) == 0) {
-			list = append(list, Configuration{Label: label(cluster.name), Sections: cluster.sections})
+		if !hasTopic[cluster.title()] && (picked == nil || slices.Contains(picked, Unnamed)) && (len(clusters) > 1 || !slices.ContainsFunc(topics, func(t part) bool { return t.cluster != "" })) {
+			list = append(list, Configuration{Label: label(cluster), Sections: cluster.sections})
 		}
 	}
 	return list, nil
@@ -119,27 +104,29 @@ func sameCluster(a, b string) bool {
 	return a == "" || b == "" || a == b || a == path.Base(b) || path.Base(a) == b
 }
 
-func pickTopics(topics []part, picked string) ([]part, error) {
-	topics = mergeUnplaced(topics)
-	if picked == "" {
-		return slices.DeleteFunc(topics, func(t part) bool {
-			return t.name == "" || len(topics) > 1 && slices.Contains(internalTopics, t.name)
-		}), nil
-	}
+func pickTopics(topics []part, patterns []string) ([]part, error) {
+	topics = slices.DeleteFunc(mergeUnplaced(topics), func(t part) bool { return t.name == "" })
 	known := make([]string, len(topics))
 	for i, t := range topics {
 		known[i] = t.name
 	}
-	near, isNear := names.Nearest(picked, known)
-	switch {
-	case slices.Contains(known, picked):
-		return slices.DeleteFunc(topics, func(t part) bool { return t.name != picked }), nil
-	case known[0] == "":
-		return nil, fmt.Errorf("--topic: the input describes no topic, so it has no %q", picked)
-	case isNear:
-		return nil, fmt.Errorf("--topic: the input has no topic %q; did you mean %q?", picked, near)
+	for _, pattern := range patterns {
+		if pattern == Unnamed || slices.ContainsFunc(known, func(name string) bool { return Matches(pattern, name) }) {
+			continue
+		}
+		if near, ok := names.Nearest(pattern, known); ok {
+			return nil, fmt.Errorf("--topic: the input has no topic %q; did you mean %q?", pattern, near)
+		} else if len(known) == 0 {
+			return nil, fmt.Errorf("--topic: the input describes no topic, so it has no %q", pattern)
+		}
+		return nil, fmt.Errorf("--topic: the input has no topic %q; \"mc settings\" lists those it has", pattern)
 	}
-	return nil, fmt.Errorf("--topic: the input has no topic %q; \"mc settings\" lists those it has", picked)
+	return slices.DeleteFunc(topics, func(t part) bool {
+		if slices.Contains(internalTopics, t.name) && len(known) > 1 {
+			return !slices.Contains(patterns, t.name)
+		}
+		return patterns != nil && !matchesAny(patterns, t.name)
+	}), nil
 }
 
 // mergeUnplaced joins a topic whose file names no cluster with the topics of that name that do.

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,10 +13,15 @@ import (
 // Configuration is one producer writing to one topic, before precedence and defaults apply.
 type Configuration struct {
 	// Label names the topic, cluster, producer and profile, as far as the files do.
-	Label     string
-	Sections  []*source.Section
-	Overrides []settings.Value
-	warnings  []string
+	Label string
+	// Topic and Producer are their names, if they have any.
+	Topic, Producer string
+	Sections        []*source.Section
+	Overrides       []settings.Value
+	warnings        []string
+	doubts          []fileDoubt
+	ignore          []string
+	creator         *source.Section
 }
 
 // Resolve returns the effective settings. Changes replace the overrides of their keys.
@@ -37,9 +43,29 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 	if c.Label != "" {
 		resolved.Name = c.Label + ": " + resolved.Name
 	}
-	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), notes, resolved.Warnings)
+	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), notes, c.healthWarnings(resolved.Settings), resolved.Warnings)
+	resolved.Unread = c.unread(resolved.Settings, values)
+	for _, u := range resolved.Unread {
+		warnings = append(warnings, u.String())
+	}
 	resolved.Warnings = unique(warnings)
 	return resolved, nil
+}
+
+// unchecked stands for a configuration that its topic's own settings keep from being resolved. It
+// reports false if the fault is elsewhere.
+func (c Configuration) unchecked(cause error) (settings.Resolved, bool) {
+	c.Sections = slices.DeleteFunc(slices.Clone(c.Sections), func(s *source.Section) bool { return s.Role == source.Topic })
+	resolved, err := c.Resolve()
+	unread := settings.Unread{Place: "topic " + c.Topic, Cause: cause.Error()}
+	resolved.Name, resolved.Unchecked = c.Label+": not checked", true
+	resolved.Unread, resolved.Warnings = []settings.Unread{unread}, []string{unread.String()}
+	return resolved, err == nil
+}
+
+func hasLibrary(name string, library clients.Library) bool {
+	client, err := clients.Parse(name)
+	return err == nil && client.Library == library
 }
 
 func (c Configuration) values(changes []settings.Value) []settings.Value {
@@ -63,12 +89,12 @@ func (c Configuration) sectionWarnings(values []settings.Value, client clients.C
 	for _, s := range c.Sections {
 		warnings = append(warnings, s.Warnings...)
 		for _, key := range settings.Keys() {
-			if caveat, ok := s.Caveats[key]; ok && topRank(values, key) == settings.RankImplied {
+			if caveat, ok := s.Caveats[key]; ok && topRank(values, key) < settings.RankFile {
 				warnings = append(warnings, caveat)
 			}
 		}
 		for _, e := range s.Entries {
-			if e.Key == settings.Client && e.Rank == settings.RankImplied && e.Text != client.Library.String() {
+			if e.Key == settings.Client && e.Rank == settings.RankImplied && !hasLibrary(e.Text, client.Library) {
 				warnings = append(warnings, fmt.Sprintf("%s is a key of %s, but the client checked is %s", e.Origin, e.Text, client))
 			}
 		}
@@ -95,4 +121,21 @@ func unique(warnings []string) []string {
 		}
 	}
 	return list
+}
+
+// PlaceOf is the line that decides a setting, which is then written, or else where it would be added.
+// It has no file if there is neither.
+func (c Configuration) PlaceOf(key settings.Key) (place source.Place, written bool) {
+	best := settings.RankImplied
+	for _, s := range c.Sections {
+		if slot, ok := s.Slots[key]; ok && !written && s.File != nil {
+			place = cmp.Or(slot.Place, source.Place{File: s.File, Line: 1})
+		}
+		for _, e := range s.Entries {
+			if e.Key == key && e.Place.File != nil && e.Rank >= best {
+				place, best, written = e.Place, e.Rank, true
+			}
+		}
+	}
+	return place, written
 }

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,6 +10,9 @@ import (
 
 	"kafkamc/internal/sources/containers"
 	"kafkamc/internal/sources/flat"
+	"kafkamc/internal/sources/platforms"
+	"kafkamc/internal/sources/products"
+	"kafkamc/internal/sources/script"
 	"kafkamc/internal/sources/source"
 	"kafkamc/internal/sources/spring"
 	"kafkamc/internal/text/yamltree"
@@ -30,7 +34,7 @@ func readYAML(text source.Passage, env source.Env) (found source.Findings, err e
 	if opensJSON.MatchString(text.Body) {
 		text.Body = jsonComment.ReplaceAllString(text.Body, "")
 	}
-	roots, err := yamltree.Parse(text.Body)
+	roots, err := parseDocuments(text.Body)
 	if mistake, ok := errors.AsType[*yamltree.Error](err); ok {
 		if helmTemplate.MatchString(text.Body) {
 			return found, helmError(text, "a Helm template")
@@ -50,8 +54,50 @@ func readYAML(text source.Passage, env source.Env) (found source.Findings, err e
 			return found, err
 		}
 		found.Join(more)
+		found.Join(readScripts(doc, root, env))
 	}
 	return found, nil
+}
+
+func parseDocuments(body string) ([]*yamltree.Node, error) {
+	if yamltree.IsJSON(body) {
+		root, err := yamltree.ParseJSON(body)
+		return []*yamltree.Node{root}, err
+	}
+	return yamltree.Parse(body)
+}
+
+// readScripts reads the commands that a container or a job runs.
+func readScripts(doc source.Document, root *yamltree.Node, env source.Env) (found source.Findings) {
+	source.Scalars(yamltree.Field{Value: root}, func(f yamltree.Field) {
+		if script.Has(f.Value.Text) {
+			text := doc.Embedded(f, "")
+			text.Body = strings.ReplaceAll(text.Body, "$$", "$") // as Compose escapes it
+			more := script.Read(text, env)
+			// The lines of a folded text are not known, but its values are.
+			for line := range strings.Count(f.Value.Text, "--") + 1 {
+				more.Evaluate(doc.Place(f.Value.Line + line))
+			}
+			found.Join(more)
+		}
+	})
+	return found
+}
+
+// readPlain reads YAML or JSON that belongs to no framework, and any properties in its blocks of text.
+func readPlain(doc source.Document, root *yamltree.Node, env source.Env) source.Findings {
+	all := doc.Flatten(root)
+	found := products.Read(products.Input{Pairs: all, Placeholders: env.Placeholders(), Slot: doc.Slots(root)})
+	if found.Known {
+		return own(doc.Passage, found)
+	}
+	found = flat.Read(doc.Passage, all, flat.DocumentSlot(doc, root), env)
+	source.Scalars(yamltree.Field{Value: root}, func(f yamltree.Field) {
+		if text := doc.Embedded(f, cmp.Or(doc.Owner, doc.Name)); f.Value.Literal && source.HasMention(text) && !script.Has(text.Body) {
+			found.Join(readProperties(text, env))
+		}
+	})
+	return found
 }
 
 func readDocument(doc source.Document, root *yamltree.Node, isApplication bool, env source.Env) (source.Findings, error) {
@@ -62,13 +108,15 @@ func readDocument(doc source.Document, root *yamltree.Node, isApplication bool, 
 			Properties: func(text source.Passage) source.Findings { return readProperties(text, env) },
 		})
 	case isApplication:
-		return source.Findings{Fragments: []source.Fragment{{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: spring.Slot(doc, root)}}}, nil
+		return source.Findings{Fragments: []source.Fragment{{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: spring.Slot(doc, root)}}, Known: true, Kafka: true}, nil
 	case containers.IsCompose(root):
-		return containers.ReadCompose(doc, root, env), nil
+		return source.Findings{Services: []source.Services{{Document: doc, Root: root}}, Known: true}, nil
+	case platforms.IsCloudFormation(root):
+		return platforms.ReadCloudFormation(doc, root), nil
 	case doc.Owner == "" && isHelmValues(doc, root):
 		return source.Findings{}, helmError(doc.Passage, "a Helm values file")
 	}
-	return flat.Read(doc.Passage, doc.Flatten(root), flat.DocumentSlot(doc, root), env), nil
+	return readPlain(doc, root, env), nil
 }
 
 func isHelmValues(doc source.Document, root *yamltree.Node) bool {

@@ -2,15 +2,16 @@
 package sources
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources/source"
 	"kafkamc/internal/text"
 )
 
@@ -19,87 +20,115 @@ const maxBytes = 256 << 20
 
 // Input is everything that settings can come from.
 type Input struct {
-	// Paths are the files to read; "-" is Stdin.
+	// Paths are files, folders or globs; "-" is Stdin.
 	Paths []string
 	// Dir is where relative paths start. Origins keep each path as it is written.
 	Dir   string
 	Stdin io.Reader
-	// Topic and Profile pick one of several.
-	Topic, Profile string
-	Overrides      []settings.Override
-	Cluster        *settings.Cluster
+	// Topics and Producers pick some of several, by name or glob. Profile lists the active ones.
+	Topics, Producers []string
+	Profile           string
+	Overrides         []settings.Override
+	Cluster           *settings.Cluster
+	// Ignore lists places whose doubt is accepted: FILE, FILE:LINE, or "topic NAME" for one that cannot be checked.
+	Ignore []string
 }
 
 // Load resolves one configuration for each topic and producer in the input.
 func Load(in Input) ([]settings.Resolved, error) {
-	files, err := in.Files()
+	reading, err := in.Read()
 	if err != nil {
 		return nil, err
 	}
-	configurations, err := in.Configurations(files)
+	_, resolved, err := reading.Resolve(in)
+	return resolved, err
+}
+
+// Resolve lets no one topic keep the others from their answers: that one is Unchecked, or is left
+// out if it is ignored.
+func (r *Reading) Resolve(in Input) (kept []Configuration, resolved []settings.Resolved, err error) {
+	all, err := r.Configurations(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	var first error
+	answered := false
+	for _, c := range all {
+		one, err := c.Resolve()
+		if first, answered = cmp.Or(first, err), answered || err == nil; err != nil {
+			var ok bool
+			if one, ok = c.unchecked(err); !ok {
+				return nil, nil, err
+			}
+			if c.Ignores(one.Unread[0].Place) {
+				continue
+			}
+		}
+		kept, resolved = append(kept, c), append(resolved, one)
+	}
+	if !answered {
+		return nil, nil, first
+	}
+	return kept, resolved, nil
+}
+
+// A Reading is what the files of an input say. Inputs that differ only in what they pick or override can share one.
+type Reading struct {
+	Files []*text.File
+	// incidental are the files that a folder or a glob brought, which need not be about Kafka.
+	incidental map[*text.File]bool
+	found      source.Findings
+	doubts     []fileDoubt
+}
+
+// Read reads the input's files.
+func (in Input) Read() (*Reading, error) {
+	files, incidental, err := in.files()
 	if err != nil {
 		return nil, err
 	}
-	resolved := make([]settings.Resolved, len(configurations))
-	for i, c := range configurations {
-		if resolved[i], err = c.Resolve(); err != nil {
-			return nil, err
-		}
-	}
-	return resolved, nil
+	return (&Reading{incidental: incidental}).Again(in, files)
 }
 
-// Files reads the input's files. A path that is given twice is read once.
-func (in Input) Files() ([]*text.File, error) {
-	var files []*text.File
-	for i, path := range in.Paths {
-		if slices.Contains(in.Paths[:i], path) {
-			continue
-		}
-		file, err := in.open(path)
-		// The command that was to fill it has probably failed.
-		if err == nil && strings.TrimSpace(file.Text) == "" {
-			err = fmt.Errorf("%s: it is empty", file.Name)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %w", err)
-		}
-		files = append(files, file)
+// Again reads edited copies of r's files, which are in the same order.
+func (r *Reading) Again(in Input, files []*text.File) (*Reading, error) {
+	again := &Reading{Files: files, incidental: maps.Clone(r.incidental)}
+	for i, file := range r.Files {
+		again.incidental[files[i]] = r.incidental[file]
 	}
-	return files, nil
+	var err error
+	if again.found, err = read(files, again.incidental, in.Profile, os.LookupEnv); err != nil {
+		return nil, err
+	}
+	if in.Cluster != nil {
+		again.found.Sections = append(again.found.Sections, fromCluster(*in.Cluster)...)
+	} else if len(in.Paths) > 0 && !again.found.Kafka && len(again.found.Doubts) == 0 {
+		return nil, fmt.Errorf("%s: nothing here describes a Kafka producer, broker or topic; %s", strings.Join(in.Paths, ", "), useFlags)
+	}
+	again.doubts = localise(again.found.Doubts, again.found.Sections)
+	return again, nil
 }
 
-func (in Input) open(name string) (*text.File, error) {
-	if name != "-" {
-		path := name
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(in.Dir, path)
-		}
-		return text.Open(name, path, maxBytes)
-	}
-	if in.Stdin == nil {
-		return nil, errors.New("stdin: there is none here")
-	}
-	return text.Read("stdin", in.Stdin, maxBytes)
-}
-
-// Configurations pairs each producer in the files with each topic.
-func (in Input) Configurations(files []*text.File) ([]Configuration, error) {
+// Configurations pairs each producer that in picks with each topic that it picks.
+func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 	overrides, err := settings.Values(in.Overrides)
 	if err != nil {
 		return nil, err
 	}
-	found, err := read(files, in.Profile, os.LookupEnv)
+	configurations, err := combine(r.found.Sections, in.Topics)
 	if err != nil {
 		return nil, err
 	}
-	if in.Cluster != nil {
-		found.Sections = append(found.Sections, fromCluster(*in.Cluster)...)
+	for _, pattern := range in.Producers {
+		if !slices.ContainsFunc(configurations, func(c Configuration) bool { return Matches(pattern, c.Producer) }) {
+			return nil, fmt.Errorf("the input has no producer %q for these topics; \"mc settings\" lists those it has", pattern)
+		}
 	}
-	configurations, err := combine(found.Sections, in.Topic)
+	configurations = slices.DeleteFunc(configurations, func(c Configuration) bool { return in.Producers != nil && !matchesAny(in.Producers, c.Producer) })
 	for i := range configurations {
 		c := &configurations[i]
-		c.Overrides, c.warnings = overrides, slices.Concat(found.Warnings, c.warnings)
+		c.Overrides, c.warnings = overrides, slices.Concat(r.found.Warnings, c.warnings)
+		c.doubts, c.ignore = r.doubts, in.Ignore
 	}
-	return configurations, err
+	return configurations, nil
 }

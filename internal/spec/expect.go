@@ -31,11 +31,15 @@ type Outcome struct {
 	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
 	// MaxSteps limits the length of the trace, unless it is 0.
 	MaxSteps int `json:"max_steps,omitempty"`
+	// OrBetter: it may also hold, or take more faults than BreaksWith.
+	OrBetter bool `json:"or_better,omitempty"`
 }
 
 // Availability is what is expected of writes. Its Error is empty for any.
 type Availability struct {
 	check.Availability
+	// AtLeast: more brokers may be down too.
+	AtLeast bool `json:"at_least,omitempty"`
 	// Blank: the key is there without a value, for an update to fill.
 	Blank bool `json:"-"`
 }
@@ -116,12 +120,14 @@ func readOutcome(property field, bounds check.Bounds) (o Outcome, err error) {
 		o.Verdict, err = readVerdict(property)
 		return o, err
 	}
-	err = eachKey(property, []string{"verdict", "breaks-with", "max-steps"}, func(f field) (err error) {
+	err = eachKey(property, []string{"verdict", "breaks-with", "max-steps", "or-better"}, func(f field) (err error) {
 		switch f.Name {
 		case "verdict":
 			o.Verdict, err = readVerdict(f)
 		case "breaks-with":
 			o.BreaksWith, err = readFaultSets(f, bounds)
+		case "or-better":
+			o.OrBetter, err = yesOrNo(f)
 		case "max-steps":
 			o.MaxSteps, err = whole(f, 1, math.MaxInt16)
 		}
@@ -131,6 +137,8 @@ func readOutcome(property field, bounds check.Bounds) (o Outcome, err error) {
 	case err != nil:
 	case o.Verdict == "":
 		err = mistakef(property, "%s needs a verdict: holds or violated", property.Name)
+	case o.OrBetter && (o.BreaksWith == nil || o.MaxSteps > 0):
+		err = mistakef(property, "or-better needs breaks-with, and cannot go with max-steps")
 	case o.Verdict == check.Holds && (o.BreaksWith != nil || o.MaxSteps > 0):
 		err = mistakef(property, "%s holds, so it can have neither breaks-with nor max-steps", property.Name)
 	}
@@ -214,15 +222,15 @@ func readAvailability(availability field) (*Availability, error) {
 	}
 	a := Availability{Availability: check.Availability{Writable: true}}
 	counted := false
-	err := eachKey(availability, []string{"brokers-down", "writable", "error"}, func(f field) (err error) {
+	err := eachKey(availability, []string{"brokers-down", "brokers-down-at-least", "writable", "error"}, func(f field) (err error) {
 		switch f.Name {
-		case "brokers-down":
-			a.BrokersDown, err = whole(f, 0, model.MaxRF)
-			counted = true
+		case "brokers-down", "brokers-down-at-least":
+			if a.BrokersDown, err = whole(f, 0, model.MaxRF); counted {
+				return mistakef(f, "give brokers-down or brokers-down-at-least, not both")
+			}
+			counted, a.AtLeast = true, f.Name != "brokers-down"
 		case "writable":
-			var word string
-			word, err = choice(f, "true", "false")
-			a.Writable = word == "true"
+			a.Writable, err = yesOrNo(f)
 		case "error":
 			a.Error, err = single(f)
 		}

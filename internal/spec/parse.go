@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	questionKeys = []string{"settings", "files", "topic", "profile", "bounds"}
-	specKeys     = slices.Concat([]string{"format", "title"}, questionKeys, []string{"expect", "cases"})
+	questionKeys = []string{"settings", "files", "topic", "producer", "profile", "bounds", "ignore", "strict"}
+	specKeys     = slices.Concat([]string{"format", "title", "cover-all-topics"}, questionKeys, []string{"expect", "cases"})
 	caseKeys     = slices.Concat([]string{"name"}, questionKeys, []string{"expect"})
 )
 
@@ -47,6 +47,8 @@ func (s *Spec) read() error {
 		case "format":
 		case "title":
 			s.Title, err = single(f)
+		case "cover-all-topics":
+			s.CoverAllTopics, err = yesOrNo(f)
 		case "cases":
 			cases = f
 		case "expect":
@@ -56,7 +58,8 @@ func (s *Spec) read() error {
 		}
 		return err
 	})
-	switch {
+	s.Shared = shared.input
+	switch s.Shared.Dir = filepath.Dir(s.Path); {
 	case err != nil:
 		return err
 	case cases.Value == nil:
@@ -135,7 +138,7 @@ func (s *Spec) readCase(item field, q question) error {
 }
 
 func (s *Spec) addCase(name string, item field, q question, expect field) (err error) {
-	c := Case{Name: name, Line: item.Line, Input: q.input, node: item.Value, expect: expect}
+	c := Case{Name: name, Line: item.Line, Input: q.input, Strict: q.strict, node: item.Value, expect: expect}
 	c.Input.Dir = filepath.Dir(s.Path)
 	if c.Bounds, err = q.bounds(); err != nil {
 		return err

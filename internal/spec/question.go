@@ -19,6 +19,7 @@ import (
 type question struct {
 	input  sources.Input
 	limits check.Limits
+	strict bool
 	// boundsKey is the last "bounds" read, to place a mistake that only shows in their sum.
 	boundsKey field
 	// own lists the settings read since it was cleared, as "acks=1".
@@ -32,7 +33,15 @@ func (q *question) read(f field, s *Spec) (err error) {
 	case "files":
 		q.input.Paths, err = readPaths(f, s)
 	case "topic":
-		q.input.Topic, err = single(f)
+		q.input.Topics, err = singles(f)
+	case "producer":
+		q.input.Producers, err = singles(f)
+	case "ignore":
+		var more []string
+		more, err = singles(f)
+		q.input.Ignore = slices.Concat(q.input.Ignore, more)
+	case "strict":
+		q.strict, err = yesOrNo(f)
 	case "profile":
 		q.input.Profile, err = single(f)
 	case "bounds":
@@ -72,7 +81,7 @@ func readPaths(f field, s *Spec) ([]string, error) {
 		if path == "-" {
 			return nil, mistakef(items(f)[i], "a spec cannot read standard input")
 		}
-		if _, err := os.Stat(s.locate(path)); err != nil {
+		if _, err := os.Stat(s.locate(path)); err != nil && !strings.ContainsAny(path, "*?[{") {
 			return nil, mistakef(items(f)[i], "%s: %v; paths start at the spec's folder", s.locate(path), errors.Unwrap(err))
 		}
 	}

@@ -28,6 +28,9 @@ type Spec struct {
 	Title string
 	// Cases is never empty. A file without "cases" is one case without a name.
 	Cases []Case
+	// CoverAllTopics: each topic and producer in the files of Shared, or of a case, needs a case.
+	CoverAllTopics bool
+	Shared         sources.Input
 
 	file *text.File
 }
@@ -39,6 +42,7 @@ type Case struct {
 	Input  sources.Input
 	Bounds check.Bounds
 	Expect Expectation
+	Strict bool
 
 	// node is the mapping that holds "expect", and expect that key if it is there.
 	node   *yamltree.Node
@@ -79,11 +83,17 @@ func LoadAll(paths []string) ([]*Spec, error) {
 		}
 	}
 	for i, path := range found {
-		if configs[text.Identity(path)] {
+		// A folder that a spec reads may hold other specs, whose mistakes still count.
+		if configs[text.Identity(path)] && !looksLikeSpec(path) {
 			failures[i] = nil
 		}
 	}
 	return specs, likeliestCause(failures)
+}
+
+func looksLikeSpec(path string) bool {
+	file, err := text.Open(path, path, maxBytes)
+	return err == nil && sources.IsSpec(file)
 }
 
 // likeliestCause prefers a broken spec to a file that is no spec, which may be that spec's config.
@@ -97,9 +107,18 @@ func likeliestCause(failures []error) error {
 
 func (s *Spec) configFiles() []string {
 	var paths []string
+	expanded := map[string]bool{}
 	for _, c := range s.Cases {
+		c.Input.Ignore = nil
 		for _, path := range c.Input.Paths {
-			paths = append(paths, s.locate(path))
+			if expanded[path] {
+				continue
+			}
+			expanded[path] = true
+			names, _, _ := c.Input.Expand(path) // A plan reports the error.
+			for _, name := range names {
+				paths = append(paths, s.locate(name))
+			}
 		}
 	}
 	return paths

@@ -61,6 +61,9 @@ func (o Outcome) lines(property string) []string {
 		return []string{strings.TrimSpace(property + ": " + string(o.Verdict))}
 	}
 	details := []string{"verdict: " + string(o.Verdict)}
+	if o.OrBetter {
+		details = append(details, "or-better: true")
+	}
 	if o.BreaksWith != nil {
 		details = append(details, "breaks-with:")
 	}
@@ -78,7 +81,9 @@ func (a Availability) lines() []string {
 		return []string{"availability:"}
 	}
 	details := "writable: false"
-	if a.Writable {
+	if a.Writable && a.AtLeast {
+		details = fmt.Sprintf("brokers-down-at-least: %d", a.BrokersDown)
+	} else if a.Writable {
 		details = fmt.Sprintf("brokers-down: %d", a.BrokersDown)
 	}
 	if a.Error != "" {

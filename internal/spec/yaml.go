@@ -111,3 +111,8 @@ func choice(f field, known ...string) (string, error) {
 	i, err := names.Index(f.Name, value, known)
 	return known[i], at(f, err)
 }
+
+func yesOrNo(f field) (bool, error) {
+	word, err := choice(f, "true", "false")
+	return word == "true", err
+}

@@ -2,6 +2,8 @@ package text
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,10 +18,32 @@ func Diff(beforeName, afterName, before, after string, context int) string {
 	return diff
 }
 
-// Patchable reports whether the patch program can edit the file. It takes neither UTF-16 nor lines
-// that end in a bare carriage return.
-func (f *File) Patchable() bool {
-	return f.Path != "" && strings.HasSuffix(f.raw, f.decoded) && strings.Count(f.decoded, "\r") == strings.Count(f.decoded, "\r\n")
+// WhyNoPatch says why "patch -p0" could not edit the file, and is empty if it could.
+func (f *File) WhyNoPatch() string {
+	info, err := os.Lstat(f.Path)
+	switch {
+	case err != nil:
+		return "it is not a file"
+	case !strings.HasSuffix(f.raw, f.decoded):
+		return "patch does not take UTF-16"
+	case strings.Count(f.decoded, "\r") != strings.Count(f.decoded, "\r\n"):
+		return "patch does not take lines that end in a bare carriage return"
+	case !info.Mode().IsRegular():
+		return "patch does not edit through a link"
+	case !filepath.IsLocal(f.patchName()):
+		return "patch edits only below the folder that it runs in"
+	}
+	return ""
+}
+
+// patchName starts at the current folder, since patch refuses an absolute path.
+func (f *File) patchName() string {
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(f.Name) {
+		if relative, err := filepath.Rel(here, f.Name); err == nil {
+			return relative
+		}
+	}
+	return filepath.Clean(f.Name)
 }
 
 // Marked reports whether the file starts with a byte order mark, above which no line can go.
@@ -31,10 +55,10 @@ var (
 	insertion = regexp.MustCompile(`(?m)^@@ -(\d+)( \S+ @@\n\+)`)
 )
 
-// Patch is the edits of a Patchable file, as the patch program takes them. It shows no other line,
+// Patch is the edits as the patch program takes them. It shows no other line,
 // since any might hold a password.
 func (f *File) Patch(edits []Edit) (string, error) {
-	name := f.Name
+	name := filepath.ToSlash(f.patchName())
 	if !plainName.MatchString(name) {
 		name = strconv.Quote(name)
 	}

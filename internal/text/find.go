@@ -2,7 +2,6 @@ package text
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,7 @@ import (
 )
 
 // Find lists the files that paths name, each once. A folder stands for the files below it that
-// have one of the extensions, in order of name, hidden ones aside.
+// have one of the extensions, in order of name, hidden ones aside. Links to folders are followed.
 func Find(paths []string, extensions ...string) ([]string, error) {
 	var found []string
 	seen := map[string]bool{}
@@ -47,21 +46,35 @@ func expand(root string, extensions []string) ([]string, error) {
 	if !info.IsDir() {
 		return []string{filepath.Clean(root)}, nil
 	}
-	var files []string
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-		switch path := filepath.Join(root, name); {
-		case err != nil:
-			return named(path, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-			files = append(files, path)
-		}
-		return nil
-	})
+	files, err := below(root, extensions, map[string]bool{})
 	if err == nil && files == nil {
 		err = fmt.Errorf("%s: the folder holds no %s file", root, strings.Join(extensions, " or "))
 	}
 	return files, err
+}
+
+func below(folder string, extensions []string, visited map[string]bool) (files []string, err error) {
+	if visited[Identity(folder)] {
+		return nil, nil
+	}
+	visited[Identity(folder)] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, named(folder, err)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, err := os.Stat(path); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case err == nil && info.IsDir():
+			more, err := below(path, extensions, visited)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, more...)
+		case slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+			files = append(files, path)
+		}
+	}
+	return files, nil
 }

@@ -49,7 +49,8 @@ func write(path, content string) error {
 	if err != nil {
 		return err
 	}
-	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		// A pipe or a device such as /dev/stdout must not be renamed over.
 		_, err := file.WriteString(content)
 		return errors.Join(err, file.Close())
@@ -61,5 +62,15 @@ func write(path, content string) error {
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(target, strings.NewReader(content))
+	temporary, err := os.CreateTemp(filepath.Dir(target), "."+filepath.Base(target))
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone once it has replaced the target.
+	keepOwner(temporary, info)
+	_, err = temporary.WriteString(content)
+	if err := errors.Join(err, temporary.Chmod(info.Mode()), temporary.Sync(), temporary.Close()); err != nil {
+		return err
+	}
+	return atomic.ReplaceFile(temporary.Name(), target)
 }

@@ -3,7 +3,10 @@
 package clients
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"kafkamc/internal/settings/release"
@@ -28,20 +31,21 @@ const (
 	AIOKafka
 )
 
-// Names lists the libraries as --client spells them.
-func Names() []string {
-	return []string{
-		"java", "librdkafka", "franz-go", "sarama", "kafka-go", "kafka-go-newwriter", "kafka-python", "kafkajs",
-		"aiokafka",
-	}
+var libraryNames = []string{
+	"java", "librdkafka", "franz-go", "sarama", "kafka-go", "kafka-go-newwriter", "kafka-python", "kafkajs", "aiokafka",
 }
 
-func (l Library) String() string { return Names()[l] }
+// Names lists the libraries and then the products, as --client spells them.
+func Names() []string { return slices.Concat(libraryNames, slices.Sorted(maps.Keys(products))) }
+
+func (l Library) String() string { return libraryNames[l] }
 
 // Client is a library at a release. The zero value is the current Java client.
 type Client struct {
 	Library Library
-	// Version is zero for the current release.
+	// Product is the framework or program around the library, if any.
+	Product string
+	// Version is the library's, or zero for the current release.
 	Version release.Version
 }
 
@@ -53,6 +57,9 @@ func Parse(text string) (Client, error) {
 		return Client{}, err
 	}
 	c := Client{Library: Library(i)}
+	if p, ok := products[Names()[i]]; ok {
+		c = Client{Library: p.library, Product: Names()[i]}
+	}
 	if !versioned {
 		return c, nil
 	}
@@ -73,14 +80,18 @@ func (c Client) Profile() Profile {
 			step.apply(&p)
 		}
 	}
+	if change := products[c.Product].defaults; change != nil {
+		change(&p)
+	}
 	return p
 }
 
 func (c Client) String() string {
+	name := cmp.Or(c.Product, c.Library.String())
 	if c.Version.IsZero() {
-		return c.Library.String()
+		return name
 	}
-	return c.Library.String() + ":" + c.Version.String()
+	return name + ":" + c.Version.String()
 }
 
 // MarshalText writes the client as --client takes it.

@@ -1,6 +1,7 @@
 package containers
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -32,11 +33,58 @@ func IsCompose(root *yamltree.Node) bool {
 	})
 }
 
-// ReadCompose reads the services of a Compose file.
-func ReadCompose(doc source.Document, root *yamltree.Node, env source.Env) (found source.Findings) {
-	dotEnv, err := readDotEnv(doc.File)
+// ReadCompose reads each project. A file named like compose.override.yaml amends the others in its
+// folder. Any other file that only amends services makes a project of its own with each of them.
+func ReadCompose(files []source.Services, env source.Env) (found source.Findings) {
+	amends := func(f source.Services) bool {
+		return strings.Contains(f.Name, ".override.") || !slices.ContainsFunc(services(f.Root), func(s yamltree.Field) bool {
+			return s.Value.Get("image") != nil || s.Value.Get("build") != nil
+		})
+	}
+	var projects [][]source.Services
+	used := map[*text.File]bool{}
+	for _, base := range slices.DeleteFunc(slices.Clone(files), amends) {
+		project, variants := []source.Services{base}, [][]source.Services{}
+		for _, f := range files {
+			if !amends(f) || filepath.Dir(f.File.Name) != filepath.Dir(base.File.Name) {
+				continue
+			}
+			if used[f.File] = true; strings.Contains(f.Name, ".override.") {
+				project = append(project, f)
+			} else {
+				variants = append(variants, []source.Services{base, f})
+			}
+		}
+		projects, used[base.File] = append(append(projects, project), variants...), true
+	}
+	for _, f := range files {
+		if !used[f.File] {
+			projects = append(projects, []source.Services{f})
+		}
+	}
+	for _, project := range projects {
+		more, last := readProject(project, env), project[len(project)-1]
+		for _, s := range more.Sections {
+			if len(projects) > 1 {
+				s.Scope = last.Name
+			}
+		}
+		more.From(project[0].File)
+		found.Join(more)
+	}
+	return found
+}
+
+func readProject(files []source.Services, env source.Env) (found source.Findings) {
+	base := files[0]
+	dotEnv, err := readDotEnv(base.File)
 	if err != nil { // the library's error would quote the file
-		found.Warn("the .env beside %s cannot be read, so its variables are not used", doc.File.Name)
+		found.Doubts = []source.Doubt{{Place: base.Place(1), Keys: source.AnySetting, Cause: "the .env beside it cannot be read"}}
+	}
+	if stem, _, _ := strings.Cut(base.Name, "."); (stem == "compose" || stem == "docker-compose") && strings.Count(base.Name, ".") == 1 {
+		for _, ending := range []string{".override.yaml", ".override.yml"} {
+			found.Companions = append(found.Companions, source.Companion{Of: base.File, Path: stem + ending, Tool: "Compose"})
+		}
 	}
 	// Compose looks in the environment first.
 	placeholders := source.Env(func(name string) (string, bool) {
@@ -47,23 +95,45 @@ func ReadCompose(doc source.Document, root *yamltree.Node, env source.Env) (foun
 		return value, ok
 	}).Placeholders()
 	var containers []container
-	for _, f := range services(root) {
-		service := f.Value
-		c := container{text: doc.Passage, name: f.Name, placeholders: placeholders}
-		c.ownCommand = service.Get("command") != nil || service.Get("entrypoint") != nil
-		if image := service.Field("image"); image.Value != nil {
-			c.image = doc.Pair("image", image)
-		}
-		c.env, c.slot = composeEnvironment(doc, service.Get("environment"), placeholders)
-		containers = append(containers, c)
-		for _, key := range []string{"env_file", "extends"} {
-			if more := service.Field(key); more.Value != nil && kafkaLike.MatchString(c.name+c.image.Raw) {
-				found.Warn("%s: %s is not followed; pass the file that it names as well", doc.Place(more.Line), key)
+	for _, file := range files {
+		for _, f := range services(file.Root) {
+			i := slices.IndexFunc(containers, func(c container) bool { return c.name == f.Name })
+			if i < 0 {
+				i, containers = len(containers), append(containers, container{text: file.Passage, name: f.Name, placeholders: placeholders})
 			}
+			found.Join(containers[i].amend(file.Document, f.Value))
 		}
 	}
 	found.Join(readContainers(containers))
-	found.Seen = append(found.Seen, overridden(doc, root, containers)...)
+	for _, p := range overridden(base.Document, base.Root, containers) {
+		found.Outrank(p)
+	}
+	return found
+}
+
+// amend adds what one file says of a service.
+func (c *container) amend(doc source.Document, service *yamltree.Node) (found source.Findings) {
+	c.ownCommand = c.ownCommand || service.Get("command") != nil || service.Get("entrypoint") != nil
+	if image := service.Field("image"); image.Value != nil {
+		c.image = doc.Pair("image", image)
+	}
+	if variables, slot := composeEnvironment(doc, service.Get("environment"), c.placeholders); variables != nil {
+		c.env, c.slot = append(c.env, variables...), slot
+	}
+	for _, more := range []*yamltree.Node{service.Get("env_file"), service.Get("extends", "file")} {
+		source.Scalars(yamltree.Field{Value: more}, func(f yamltree.Field) {
+			found.Companions = append(found.Companions, source.Companion{Of: doc.File, Path: f.Value.Text, Tool: "Compose"})
+		})
+	}
+	for _, volume := range service.Get("volumes").AllItems() {
+		host, target, _ := strings.Cut(volume.Text, ":")
+		if strings.Contains(target+volume.Scalar("target"), "server.properties") {
+			c.mounted = &source.Doubt{
+				Place: doc.Place(volume.Line), Keys: source.TopicSettings, Cause: "the broker reads this server.properties, so pass it as well",
+				Unless: text.Identity(filepath.Join(filepath.Dir(doc.File.Path), cmp.Or(host, volume.Scalar("source")))),
+			}
+		}
+	}
 	return found
 }
 
@@ -96,14 +166,14 @@ func composeEnvironment(doc source.Document, env *yamltree.Node, p *source.Place
 }
 
 // overridden finds the variables in anchors that services override.
-func overridden(doc source.Document, root *yamltree.Node, containers []container) (places []source.Place) {
+func overridden(doc source.Document, root *yamltree.Node, containers []container) (pairs source.Pairs) {
 	for _, p := range doc.Flatten(root) {
 		name := p.Name[strings.LastIndex(p.Name, ".")+1:]
 		if strings.HasPrefix(p.Name, "x-") && slices.ContainsFunc(containers, func(c container) bool { return c.env.Has(name) }) {
-			places = append(places, p.Place)
+			pairs = append(pairs, p)
 		}
 	}
-	return places
+	return pairs
 }
 
 // readDotEnv reads the .env beside a file, if there is one.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources/products"
 	"kafkamc/internal/sources/source"
 )
 
@@ -21,6 +22,8 @@ type container struct {
 	// ownCommand: it may use a Kafka image only for the tools in it.
 	ownCommand   bool
 	placeholders *source.Placeholders
+	// mounted is set if it has a server.properties from outside.
+	mounted *source.Doubt
 }
 
 // The prefixes under which images take a broker's settings.
@@ -51,7 +54,11 @@ func readContainers(containers []container) (found source.Findings) {
 		found.Fragments = append(found.Fragments, c.variables())
 		s, quorum := readBroker(c)
 		if s == nil {
+			found.Join(c.readProducts())
 			continue
+		}
+		if c.mounted != nil {
+			found.Doubts = append(found.Doubts, *c.mounted)
 		}
 		if _, ok := clusters[quorum]; !ok && quorum != "" {
 			clusters[quorum] = c.name
@@ -76,6 +83,9 @@ func readBroker(c container) (s *source.Section, quorum string) {
 	d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile, Placeholders: c.placeholders}
 	d.Spell = func(name string) string { return prefix + strings.ToUpper(strings.ReplaceAll(name, ".", "_")) }
 	s = d.Section(taken, c.slot)
+	if c.mounted != nil && prefix == bitnamiPrefix {
+		s.Entries = nil // The image then skips all of its variables.
+	}
 	for _, p := range stray {
 		d.WarnIfMeant(s, p)
 	}
@@ -157,6 +167,29 @@ func (c container) isBroker(image image, taken source.Pairs) bool {
 	return setsSomething && (c.name == "" || kafkaLike.MatchString(c.name+c.image.Raw))
 }
 
+// readProducts reads a Kafka Connect worker, whose images take its keys as CONNECT_*.
+func (c container) readProducts() source.Findings {
+	var pairs source.Pairs
+	for _, p := range c.env {
+		if name, ok := strings.CutPrefix(p.Name, "CONNECT_"); ok || p.Name == "OFFSET_STORAGE_TOPIC" {
+			p.Spelled, p.Name = p.Name, strings.ToLower(fromVariable.Replace(name))
+			pairs = append(pairs, p)
+		}
+	}
+	return product(c.name, pairs, c.placeholders)
+}
+
+// product reads the keys of a worker or a connector that has a name.
+func product(name string, pairs source.Pairs, p *source.Placeholders) source.Findings {
+	found := products.Read(products.Input{Pairs: pairs, Placeholders: p, Slot: func(string) source.Slot { return source.Slot{} }})
+	for _, s := range found.Sections {
+		if s.Name = name; s.Creator != nil {
+			s.Name = "topics of " + name
+		}
+	}
+	return found
+}
+
 // variables is the container's environment, which may be a Spring application's.
 func (c container) variables() source.Fragment {
 	f := source.Fragment{Text: c.text, Pairs: slices.Clone(c.env), Variables: true, Container: c.name}
@@ -176,5 +209,7 @@ func ReadVariables(text source.Passage, all source.Pairs, env source.Env) source
 		value, _, _ := strings.Cut(p.Raw, " #")
 		all[i].Raw = strings.Trim(strings.TrimSpace(value), `"'`)
 	}
-	return readContainers([]container{{text: text, env: all, slot: source.PropertiesSlot(all), placeholders: env.Placeholders()}})
+	found := readContainers([]container{{text: text, env: all, slot: source.PropertiesSlot(all), placeholders: env.Placeholders()}})
+	found.Known = true
+	return found
 }

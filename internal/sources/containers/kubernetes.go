@@ -25,8 +25,24 @@ func IsManifest(root *yamltree.Node) bool {
 
 // ReadManifest reads one object. Kinds that hold no Kafka settings, Secrets among them, are skipped.
 func ReadManifest(doc source.Document, object *yamltree.Node, env source.Env, read Embedded) (found source.Findings, err error) {
+	found, err = readObject(doc, object, env, read)
+	for _, s := range found.Sections {
+		s.Scope = cmp.Or(object.Scalar("metadata", "namespace"), s.Scope)
+	}
+	found.Known = true
+	return found, err
+}
+
+func readObject(doc source.Document, object *yamltree.Node, env source.Env, read Embedded) (found source.Findings, err error) {
 	switch kind := object.Scalar("kind"); {
+	case kind == "Kafka" && strings.HasPrefix(object.Scalar("apiVersion"), "platform.confluent.io/"):
+		found.Add(confluentCluster(doc, object))
+	case kind == "KafkaConnect" || kind == "KafkaConnector" || kind == "KafkaMirrorMaker2":
+		found = strimziConnect(doc, object, env)
+	case kind == "KafkaNodePool":
+		found = warnOfEphemeral(doc, object.Get("spec"))
 	case kind == "Kafka" && object.Get("spec", "kafka") != nil: // another operator has a kind of the same name
+		found = warnOfEphemeral(doc, object.Get("spec", "kafka"))
 		found.Add(strimziCluster(doc, object, env))
 	case kind == "KafkaTopic":
 		found.Add(strimziTopic(doc, object, env))
@@ -52,7 +68,8 @@ func ReadManifest(doc source.Document, object *yamltree.Node, env source.Env, re
 var propertyLine = regexp.MustCompile(`(?m)^\s*(acks|[a-z]+(\.[a-z]+)+)\s*=`)
 
 func readConfigMap(doc source.Document, object *yamltree.Node, env source.Env, read Embedded) (found source.Findings, err error) {
-	owner := cmp.Or(object.Scalar("metadata", "name"), "ConfigMap")
+	owner := qualified(object, cmp.Or(object.Scalar("metadata", "name"), "ConfigMap"))
+	found.Objects = []string{"ConfigMap " + object.Scalar("metadata", "name")}
 	var single source.Pairs
 	for _, f := range object.Get("data").AllFields() {
 		text := doc.Embedded(f, owner)
@@ -77,7 +94,9 @@ func readConfigMap(doc source.Document, object *yamltree.Node, env source.Env, r
 	slot := doc.Slot(object.Get("data"), "")
 	slot.Between, slot.After = `: "`, `"`
 	if slices.ContainsFunc(single, isVariable) {
-		found.Join(readContainers([]container{{text: doc.Passage, env: single, slot: slot, placeholders: env.Placeholders()}}))
+		more := readContainers([]container{{text: doc.Passage, env: single, slot: slot, placeholders: env.Placeholders()}})
+		more.Fragments[0].Container = owner
+		found.Join(more)
 	}
 	text := doc.Passage
 	text.Owner, text.Name = owner, "data"
@@ -86,12 +105,15 @@ func readConfigMap(doc source.Document, object *yamltree.Node, env source.Env, r
 }
 
 // Other programs' files share ConfigMaps with Kafka's, and need not even parse.
-var looksRelevant = regexp.MustCompile(`(?i)spring|acks|idempotence|insync`)
+var looksRelevant = regexp.MustCompile(`(?i)spring|acks|idempotence|insync|kafka:|type: kafka`)
 
-func readPod(doc source.Document, object, pod *yamltree.Node, env source.Env) source.Findings {
+func readPod(doc source.Document, object, pod *yamltree.Node, env source.Env) (found source.Findings) {
 	var containers []container
 	for _, spec := range pod.Get("containers").AllItems() {
-		c := container{text: doc.Passage, name: object.Scalar("metadata", "name"), placeholders: env.Placeholders()}
+		c := container{text: doc.Passage, name: qualified(object, object.Scalar("metadata", "name")), placeholders: env.Placeholders()}
+		if len(pod.Get("containers").Items) > 1 {
+			c.name += "/" + spec.Scalar("name")
+		}
 		// Charts start their brokers from scripts, and nobody runs tools as a StatefulSet.
 		c.ownCommand = spec.Get("command") != nil && object.Scalar("kind") != "StatefulSet"
 		if image := spec.Field("image"); image.Value != nil {
@@ -105,14 +127,25 @@ func readPod(doc source.Document, object, pod *yamltree.Node, env source.Env) so
 			c.slot = source.Slot{Place: doc.Place(variables.Items[0].Line), Before: "- name: ", Between: "\n  value: \"", After: `"`}
 		}
 		containers = append(containers, c)
+		for _, from := range spec.Get("envFrom").AllItems() {
+			name := from.Scalar("configMapRef", "name")
+			if name != "" && (kafkaLike.MatchString(c.image.Raw+name) || slices.ContainsFunc(c.env, isVariable)) {
+				found.Doubts = append(found.Doubts, source.Doubt{
+					Place: doc.Place(from.Line), Keys: source.AnySetting, Cause: "its ConfigMap is not among the files", Unless: "ConfigMap " + name,
+				})
+			}
+		}
 	}
-	return readContainers(containers)
+	found.Join(readContainers(containers))
+	return found
 }
 
 func podVariable(doc source.Document, variable *yamltree.Node) source.Pair {
 	name := variable.Scalar("name")
 	if value := variable.Field("value"); value.Value != nil {
-		return doc.Pair(name, value)
+		p := doc.Pair(name, value)
+		p.KeyPlace = doc.Place(variable.Field("name").Line)
+		return p
 	}
 	return source.Pair{
 		Name: name, Place: doc.Place(variable.Line),

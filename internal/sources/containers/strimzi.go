@@ -15,7 +15,7 @@ func strimziCluster(doc source.Document, object *yamltree.Node, env source.Env) 
 	d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile, Placeholders: env.Placeholders()}
 	s := d.Section(doc.Flatten(kafka.Get("config")), doc.Slot(kafka, "config"))
 	s.Name = qualified(object, object.Scalar("metadata", "name"))
-	s.Node = &source.Node{Origin: doc.Place(object.Line).String(), Broker: true, Controller: true}
+	s.DescribeNode(doc.Flatten(kafka.Get("config")), d.Placeholders, doc.Place(object.Line).String())
 	if version := kafka.Field("version"); version.Value != nil {
 		d.Take(s, settings.Kafka, doc.Pair("version", version))
 	}
@@ -63,4 +63,54 @@ func qualified(object *yamltree.Node, cluster string) string {
 		return namespace + "/" + cluster
 	}
 	return cluster
+}
+
+func warnOfEphemeral(doc source.Document, spec *yamltree.Node) (found source.Findings) {
+	found.Kafka = true
+	source.Scalars(spec.Field("storage"), func(f yamltree.Field) {
+		if f.Name == "type" && f.Value.Text == "ephemeral" {
+			found.Warn("%s: with ephemeral storage every pod that is recreated, as in a rolling update, is a disk loss", doc.Place(f.Line))
+		}
+	})
+	return found
+}
+
+// strimziConnect reads a worker, a connector, or the source connectors of a MirrorMaker 2.
+func strimziConnect(doc source.Document, object *yamltree.Node, env source.Env) (found source.Findings) {
+	spec, name := object.Get("spec"), qualified(object, object.Scalar("metadata", "name"))
+	read := func(name, key, value string, pairs source.Pairs) {
+		marker := source.Pair{Name: key, Raw: value, Place: doc.Place(object.Field("kind").Line)}
+		found.Join(product(name, append(source.Pairs{marker}, pairs...), env.Placeholders()))
+	}
+	switch object.Scalar("kind") {
+	case "KafkaConnect":
+		read(name, "key.converter", "", doc.Flatten(spec.Get("config")))
+	case "KafkaConnector":
+		read(name, "connector.class", spec.Scalar("class"), doc.Flatten(spec.Get("config")))
+	}
+	for _, mirror := range spec.Get("mirrors").AllItems() {
+		from := cmp.Or(mirror.Scalar("sourceCluster"), mirror.Scalar("source", "alias"))
+		read(strings.TrimSpace(name+" "+from), "connector.class", "MirrorSourceConnector", doc.Flatten(mirror.Get("sourceConnector", "config")))
+	}
+	return found
+}
+
+// confluentCluster reads a Kafka of Confluent for Kubernetes.
+func confluentCluster(doc source.Document, object *yamltree.Node) *source.Section {
+	var overrides source.Pairs
+	for _, item := range object.Get("spec", "configOverrides", "server").AllItems() {
+		name, value, _ := strings.Cut(item.Text, "=")
+		overrides = append(overrides, source.Pair{Name: strings.TrimSpace(name), Raw: value, Place: doc.Place(item.Line)})
+	}
+	s := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile}.Section(overrides, source.Slot{})
+	s.DescribeNode(overrides, nil, doc.Place(object.Line).String())
+	s.Name = qualified(object, object.Scalar("metadata", "name"))
+	image := object.Get("spec", "image").Field("application")
+	if version := parseImage(image.Value.Scalar()).release; version != "" {
+		s.Add(settings.Kafka, version, settings.RankFile, doc.Place(image.Line).String())
+	}
+	if zooKeeper := object.Get("spec", "dependencies").Field("zookeeper"); zooKeeper.Value != nil {
+		s.Add(settings.ZooKeeper, "true", settings.RankFile, doc.Place(zooKeeper.Line).String())
+	}
+	return s
 }

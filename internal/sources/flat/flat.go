@@ -49,7 +49,7 @@ func Read(text source.Passage, all source.Pairs, slot SlotFinder, env source.Env
 		}
 	}
 	if isServer || len(server) > 0 {
-		d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile, Placeholders: env.Placeholders()}
+		d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile, Placeholders: env.Placeholders(), Mixed: true, Open: !isServer}
 		if !isServer {
 			d.Vocabulary = d.Plus(source.TopicKeys.Terms...)
 		}
@@ -59,7 +59,9 @@ func Read(text source.Passage, all source.Pairs, slot SlotFinder, env source.Env
 		}
 		s := d.Section(server, slot(anchors))
 		s.DescribeNode(all, d.Placeholders, text.Title())
-		found.Add(s)
+		if isServer || len(s.Entries) > 0 {
+			found.Add(s)
+		}
 	}
 	for _, g := range groupByPrefix(client) {
 		found.Join(readProducer(text, g, isClient, slot, env))
@@ -75,18 +77,22 @@ func whose(text source.Passage, all source.Pairs) (isServer, isClient bool) {
 		return isServer && (!isClient || all.Has("broker.id", "node.id")), isClient
 	}
 	name := strings.ToLower(text.Name)
+	if !text.HasExtension(".properties", ".conf", ".config") {
+		return false, false
+	}
 	return strings.Contains(name, "server") || strings.Contains(name, "broker"), strings.Contains(name, "producer")
 }
 
 func readProducer(text source.Passage, g group, isClient bool, slot SlotFinder, env source.Env) (found source.Findings) {
 	producing := g.pairs.Has("acks", "request.required.acks", "enable.idempotence", "key.serializer", "value.serializer")
-	if source.NotProducer.MatchString(g.prefix) || g.pairs.Has(consumerMarkers...) && !producing {
-		for _, p := range g.pairs {
-			found.See(p.Place)
-		}
+	connects := g.pairs.Has("bootstrap.servers", "metadata.broker.list", "key.serializer", "key.deserializer")
+	found.Known = connects || g.prefix == "" && !text.IsDocument && g.pairs.Has(consumerMarkers...)
+	found.Kafka = found.Known
+	if _, other := source.Whose(g.prefix); other || g.pairs.Has(consumerMarkers...) && !producing {
 		return found
 	}
 	d := source.Dialect{Vocabulary: source.JavaKeys, Rank: settings.RankFile, Placeholders: env.Placeholders()}
+	d.Mixed, d.Open = true, text.IsDocument || g.prefix != ""
 	marker, isLibrdkafka := g.pairs.Last(librdkafkaMarkers...)
 	if isLibrdkafka = isLibrdkafka && !g.pairs.Has(javaMarkers...); isLibrdkafka {
 		d.Vocabulary = source.LibrdkafkaKeys
@@ -95,21 +101,25 @@ func readProducer(text source.Passage, g group, isClient bool, slot SlotFinder, 
 	if p, ok := g.pairs.Last("transactional.id"); ok {
 		s.NoteTransactions(p)
 	}
-	if len(s.Entries)+len(s.Warnings) == 0 && (g.prefix != "" || !isClient && !isLibrdkafka) {
+	if len(s.Entries)+len(s.Warnings) == 0 && !connects && (g.prefix != "" || !isClient && !isLibrdkafka) {
 		return found
 	}
 	if s.Name = g.prefix; text.Owner != "" {
 		s.Name = strings.TrimSpace(text.Title() + " " + g.prefix)
 	}
-	switch {
-	case g.pairs.Has("key.converter", "value.converter"):
-		s.Warnings = append(s.Warnings, text.Title()+" is Kafka Connect's, whose producers have defaults of their own, "+
-			"such as no idempotence; the Java client's are checked unless flags say otherwise")
+	if connects && text.Owner == "" {
+		s.Scope = text.Name // It is a whole producer, and no part of the one in the next file.
+	}
+	switch java, isJava := g.pairs.Last(javaMarkers...); {
 	case isLibrdkafka:
 		s.Add(settings.Client, "librdkafka", settings.RankImplied, marker.Place.String()+" ("+marker.Name+")")
-	case !g.pairs.Has(javaMarkers...) && !text.HasExtension(".properties") && text.File.Path != "":
-		s.Caveats = map[settings.Key]string{settings.Client: text.Title() + " does not show which client reads it, " +
-			"so the Java client's defaults are assumed; others differ, and --client names one"}
+	case isJava:
+		s.Add(settings.Client, "java", settings.RankImplied, java.Place.String()+" ("+java.Name+")")
+	case !text.HasExtension(".properties") && text.File.Path != "" && !strings.Contains(text.Body, "micronaut"):
+		s.Doubts = []source.Doubt{{
+			Place: text.Place(1), Keys: []settings.Key{settings.Client},
+			Cause: text.Title() + " does not show which client reads it, and their defaults differ",
+		}}
 	}
 	found.Add(s)
 	return found

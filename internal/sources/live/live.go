@@ -75,11 +75,17 @@ func describe(ctx context.Context, client *kgo.Client, topic string, cluster *se
 		return err
 	}
 	admin := kadm.NewClient(client)
+	metadata, err := admin.BrokerMetadata(ctx)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(metadata.Cluster, "redpanda.") {
+		return errors.New("it is Redpanda, not Apache Kafka, and mc's verdicts do not apply to it")
+	}
 	if err := describeBrokers(ctx, admin, cluster); err != nil {
 		return err
 	}
-	var err error
-	cluster.Topics, err = describeTopics(ctx, admin, topic)
+	cluster.Topics, err = describeTopics(ctx, client, topic)
 	return err
 }
 

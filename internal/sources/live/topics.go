@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/text/names"
@@ -17,25 +20,28 @@ import (
 const topicsPerRequest = 250
 
 // describeTopics reads the named topic, or else all but the internal ones, in order of name.
-func describeTopics(ctx context.Context, admin *kadm.Client, named string) ([]settings.ClusterTopic, error) {
+func describeTopics(ctx context.Context, client *kgo.Client, named string) ([]settings.ClusterTopic, error) {
+	admin := kadm.NewClient(client)
 	details, err := listTopics(ctx, admin, named)
 	if err != nil {
 		return nil, err
 	}
+	moving := reassignments(ctx, admin, details)
 	var topics []settings.ClusterTopic
 	for batch := range slices.Chunk(details.Names(), topicsPerRequest) {
-		configs, err := admin.DescribeTopicConfigs(ctx, batch...)
-		if errors.Is(err, kerr.TopicAuthorizationFailed) {
-			return nil, denied("DescribeConfigs", named)
-		} else if err != nil {
+		configs, err := describeConfigs(ctx, client, batch)
+		if err != nil {
 			return nil, err
 		}
 		for _, name := range batch {
-			topic, err := newTopic(details[name], configs)
-			if named == "" && errors.Is(err, kerr.UnknownTopicOrPartition) {
+			topic, err := newTopic(details[name], configs, moving)
+			switch {
+			case named == "" && errors.Is(err, kerr.UnknownTopicOrPartition):
 				continue // deleted since it was listed
-			} else if err != nil {
-				return nil, fmt.Errorf("topic %q: %w", name, err)
+			case named != "" && errors.Is(err, kerr.TopicAuthorizationFailed):
+				return nil, denied("DescribeConfigs", named)
+			case err != nil:
+				topic = settings.ClusterTopic{Name: name, Doubt: "the cluster does not describe it: " + err.Error()}
 			}
 			topics = append(topics, topic)
 		}
@@ -73,29 +79,71 @@ func unknownTopic(ctx context.Context, admin *kadm.Client, named string) error {
 }
 
 func denied(operation, named string) error {
-	if named == "" {
-		return fmt.Errorf("access denied: this user lacks the %s permission on some topic; grant it, or pick one with --topic",
-			operation)
-	}
 	return fmt.Errorf("access denied: this user lacks the %s permission on topic %q", operation, named)
 }
 
-func newTopic(detail kadm.TopicDetail, configs kadm.ResourceConfigs) (settings.ClusterTopic, error) {
+// describeConfigs asks by itself, since kadm takes one denied topic for a failure of all.
+func describeConfigs(ctx context.Context, client *kgo.Client, topics []string) (map[string]kmsg.DescribeConfigsResponseResource, error) {
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	for _, topic := range topics {
+		request.Resources = append(request.Resources, kmsg.DescribeConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic})
+	}
+	response, err := request.RequestWith(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	configs := map[string]kmsg.DescribeConfigsResponseResource{}
+	for _, resource := range response.Resources {
+		configs[resource.ResourceName] = resource
+	}
+	return configs, nil
+}
+
+// reassignments asks only about partitions that are short of a replica, as any with one under way is.
+// It returns nil if the cluster does not tell.
+func reassignments(ctx context.Context, admin *kadm.Client, details kadm.TopicDetails) kadm.ListPartitionReassignmentsResponses {
+	var short kadm.TopicsSet
+	details.EachPartition(func(p kadm.PartitionDetail) {
+		if len(p.ISR) < len(p.Replicas) {
+			short.Add(p.Topic, p.Partition)
+		}
+	})
+	if len(short) == 0 {
+		return kadm.ListPartitionReassignmentsResponses{}
+	}
+	moving, err := admin.ListPartitionReassignments(ctx, short)
+	if err != nil {
+		return nil
+	}
+	return moving
+}
+
+func newTopic(
+	detail kadm.TopicDetail, configs map[string]kmsg.DescribeConfigsResponseResource, moving kadm.ListPartitionReassignmentsResponses,
+) (settings.ClusterTopic, error) {
 	topic := settings.ClusterTopic{Name: detail.Topic, Configs: map[string]string{}}
-	if detail.Err != nil {
-		return topic, detail.Err
+	if len(detail.Partitions) == 0 {
+		return topic, cmp.Or(detail.Err, errors.New("it has no partitions"))
 	}
-	// A topic is as durable as its weakest partition.
+	// A topic is as durable as its weakest partition, before or after a reassignment.
 	for _, partition := range detail.Partitions {
-		if topic.RF == 0 || len(partition.Replicas) < topic.RF {
-			topic.RF = len(partition.Replicas)
+		move := moving[detail.Topic][partition.Partition]
+		rf := len(partition.Replicas) - max(len(move.AddingReplicas), len(move.RemovingReplicas))
+		if topic.RF == 0 || rf < topic.RF {
+			topic.RF = rf
+		}
+		if topic.Health = topic.Health.With(len(partition.ISR), rf); moving == nil && len(partition.ISR) < rf {
+			topic.Doubt = "a reassignment may be under way, and the cluster does not say; that takes the Describe permission on it"
 		}
 	}
-	resource, err := configs.On(detail.Topic, func(r *kadm.ResourceConfig) error { return r.Err })
+	resource := configs[detail.Topic]
 	for _, config := range resource.Configs {
-		if config.Value != nil && !config.Sensitive {
-			topic.Configs[config.Key] = *config.Value
+		if config.Value != nil && !config.IsSensitive {
+			topic.Configs[config.Name] = *config.Value
 		}
 	}
-	return topic, err
+	if _, ok := topic.Configs["min.insync.replicas"]; !ok {
+		topic.Doubt = "it reports no min.insync.replicas, as Apache Kafka always does"
+	}
+	return topic, kerr.ErrorForCode(resource.ErrorCode)
 }

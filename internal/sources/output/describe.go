@@ -1,8 +1,10 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"kafkamc/internal/settings"
@@ -11,8 +13,9 @@ import (
 
 var (
 	topicHeader = regexp.MustCompile(
-		`Topic:\s*(\S+)\s+(?:TopicId:\s*\S*\s+)?PartitionCount:\s*\d+\s+ReplicationFactor:\s*(\S+)(?:\s+Configs:(.*))?`)
+		`Topic:\s*(\S+?)\s*(?:TopicId:\s*\S*?\s*)?PartitionCount:\s*\d+\s*ReplicationFactor:\s*(\S+?)\s*Configs:(.*)`)
 	partitionLine = regexp.MustCompile(`^\s*Topic:\s*\S+\s+Partition:\s*\d+\s+Leader:`)
+	replicaList   = regexp.MustCompile(`(Adding Replicas|Removing Replicas|Replicas|Isr): ?([\d,]*)`)
 	configsHeader = regexp.MustCompile(
 		`(?:(Dynamic|All|Default) configs?|Configs) for (topic|broker|brokers|[\w-]+) '?(.+?)'? are(?::| |$)(.*)`)
 	configLine = regexp.MustCompile(`^\s*([a-z][\w.]*)=(\S*)`)
@@ -21,19 +24,18 @@ var (
 // readDescriptions reads the output of kafka-topics --describe and kafka-configs --describe.
 func readDescriptions(text source.Passage) (found source.Findings, err error) {
 	var open *description
-	place, orphan := source.Place{File: text.File}, source.Place{}
-	for line := range strings.Lines(text.Body) {
-		place.Line++
-		line = strings.TrimRight(line, "\n")
-		switch next, err := parseHeader(line, place); {
+	var orphan source.Place
+	for line := range unwrapped(text) {
+		place := line.place(0)
+		switch next, err := parseHeader(line); {
 		case err != nil:
 			return found, err
 		case next != nil:
 			found.Join(open.read())
 			open = next
 		case open != nil:
-			open.addLine(line, place)
-		case orphan.File == nil && isDetail(line):
+			open.addLine(line.text, place)
+		case orphan.File == nil && isDetail(line.text):
 			orphan = place
 		}
 	}
@@ -59,18 +61,22 @@ type description struct {
 	// listed: the configs follow, one a line. ownOnly: inherited values are left out.
 	listed, ownOnly bool
 	header          source.Place
+	health          *settings.Health
+	// overstated is where the header gives more replicas than some partition has.
+	overstated source.Place
 }
 
 // parseHeader returns nil if the line starts no description.
-func parseHeader(line string, place source.Place) (*description, error) {
+func parseHeader(whole logicalLine) (*description, error) {
+	line, place := whole.text, whole.place(0)
 	topic := source.Dialect{Vocabulary: source.TopicKeys, Rank: settings.RankTopic}
 	if before, _, ok := strings.Cut(line, "PartitionCount:"); ok && strings.Contains(before, "Topic:") && !source.Comment.MatchString(before) {
 		parts := topicHeader.FindStringSubmatch(line)
-		if parts == nil || !strings.Contains(line, "Configs:") {
-			return nil, fmt.Errorf("%s: a topic's line is cut short or wrapped; it must run from \"Topic:\" to \"Configs:\"", place)
+		if parts == nil {
+			return nil, fmt.Errorf("%s: a topic's line is cut short; it must run from \"Topic:\" to \"Configs:\"", place)
 		}
-		rf := source.Pair{Name: "ReplicationFactor", Raw: parts[2], Place: place}
-		return &description{Dialect: topic, name: parts[1], rf: rf, configs: inlineConfigs(parts[3], place)}, nil
+		rf := source.Pair{Name: "ReplicationFactor", Raw: parts[2], Place: whole.place(strings.Index(line, "ReplicationFactor"))}
+		return &description{Dialect: topic, name: parts[1], rf: rf, configs: inlineConfigs(parts[3], whole)}, nil
 	}
 	if !strings.Contains(line, " are") || !strings.Contains(line, " for ") || !strings.Contains(line, "onfig") || source.Comment.MatchString(line) {
 		return nil, nil
@@ -79,7 +85,7 @@ func parseHeader(line string, place source.Place) (*description, error) {
 	if parts == nil {
 		return nil, nil
 	}
-	d := &description{listed: true, ownOnly: parts[1] != "All", header: place, configs: inlineConfigs(parts[4], place)}
+	d := &description{listed: true, ownOnly: parts[1] != "All", header: place, configs: inlineConfigs(parts[4], whole)}
 	switch {
 	case parts[2] == "topic":
 		d.Dialect, d.name = topic, parts[3]
@@ -93,11 +99,11 @@ func parseHeader(line string, place source.Place) (*description, error) {
 
 // inlineConfigs splits "k=v,k=v". A piece without "=" continues a list value, which no setting
 // of ours has.
-func inlineConfigs(text string, place source.Place) source.Pairs {
+func inlineConfigs(text string, line logicalLine) source.Pairs {
 	var configs source.Pairs
 	for piece := range strings.SplitSeq(text, ",") {
 		if parts := configLine.FindStringSubmatch(piece); parts != nil {
-			configs = append(configs, source.Pair{Name: parts[1], Raw: parts[2], Place: place})
+			configs = append(configs, source.Pair{Name: parts[1], Raw: parts[2], Place: line.place(strings.LastIndex(line.text, parts[1]+"="))})
 		}
 	}
 	return configs
@@ -105,17 +111,28 @@ func inlineConfigs(text string, place source.Place) source.Pairs {
 
 // addLine takes the first KEY=VALUE of a line: the synonyms after it are the values that lost.
 func (d *description) addLine(line string, place source.Place) {
-	if !strings.Contains(line, "=") {
-		return
-	}
-	parts := configLine.FindStringSubmatch(line)
-	switch {
-	case parts == nil:
-	case !d.listed: // the terminal wrapped the topic's line
-		d.configs = append(d.configs, inlineConfigs(line, place)...)
-	default:
+	if partitionLine.MatchString(line) {
+		d.addPartition(line, place)
+	} else if parts := configLine.FindStringSubmatch(line); parts != nil && d.listed && strings.Contains(line, " sensitive=") {
 		d.configs = append(d.configs, source.Pair{Name: parts[1], Raw: parts[2], Place: place})
 	}
+}
+
+// addPartition keeps the fewest replicas, before or after any reassignment that is under way.
+func (d *description) addPartition(line string, place source.Place) {
+	count := map[string]int{}
+	for _, list := range replicaList.FindAllStringSubmatch(line, -1) {
+		count[list[1]] = len(strings.FieldsFunc(list[2], func(c rune) bool { return c == ',' }))
+	}
+	_, complete := count["Isr"]
+	rf := count["Replicas"] - max(count["Adding Replicas"], count["Removing Replicas"])
+	if !complete || rf < 1 {
+		return
+	}
+	if known, err := strconv.Atoi(d.rf.Raw); err == nil && rf < known {
+		d.overstated, d.rf.Raw, d.rf.Place = cmp.Or(d.overstated, d.rf.Place), strconv.Itoa(rf), place
+	}
+	d.health = d.health.With(count["Isr"], rf)
 }
 
 func (d *description) read() (found source.Findings) {
@@ -123,8 +140,9 @@ func (d *description) read() (found source.Findings) {
 		return found
 	}
 	s := d.Section(d.configs, source.Slot{})
-	s.Name, s.Live = d.name, true
+	s.Name, s.Live, s.Health = d.name, true, d.health
 	if d.rf.Name != "" {
+		d.rf.KeyPlace = d.overstated
 		d.Take(s, settings.RF, d.rf)
 	}
 	if d.ownOnly {

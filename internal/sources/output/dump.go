@@ -49,10 +49,11 @@ func readDumps(text source.Passage) (found source.Findings) {
 	alike, named := map[string]bool{}, map[string]bool{}
 	for _, d := range findDumps(text) {
 		signature := d.signature()
+		s := d.section()
 		if alike[signature] {
+			found.Join(source.Findings{Account: s.Account})
 			continue
 		}
-		s := d.section()
 		if s.Name == "" || named[s.Name] {
 			s.Name = strings.TrimSpace(s.Name + " at " + d.header.String())
 		}
@@ -149,10 +150,13 @@ func (d *dump) signature() string {
 
 func (d *dump) section() *source.Section {
 	s := source.Dialect{Vocabulary: source.JavaKeys, Rank: settings.RankFile}.Section(d.pairs, source.Slot{})
-	s.Name, s.Live, s.Caveats = d.value("client.id"), true, map[settings.Key]string{}
+	s.Name, s.Live = d.value("client.id"), true
 	for _, t := range source.JavaKeys.Terms {
-		s.Caveats[t.Key] = fmt.Sprintf("%s: the dump is cut short: it lacks %s, so the default is used", d.header, t.Name)
+		if !s.Has(t.Key) {
+			s.Doubts = append(s.Doubts, source.Doubt{Place: d.header, Keys: []settings.Key{t.Key}, Cause: "the dump is cut short: it lacks " + t.Name})
+		}
 	}
+	s.Add(settings.Client, "java", settings.RankImplied, d.header.String())
 	if d.client != nil {
 		s.Add(settings.Client, "java:"+d.client.version.String(), settings.RankFile, d.client.place.String())
 	}

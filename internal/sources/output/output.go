@@ -7,8 +7,9 @@ import "kafkamc/internal/sources/source"
 func Read(text source.Passage) (source.Findings, error) {
 	found := readDumps(text)
 	described, err := readDescriptions(text)
-	if found.Join(described); len(found.Sections) > 0 {
-		found.Credit(text.File)
+	found.Join(described)
+	for _, s := range found.Sections {
+		s.Scope = text.Name // Each paste may be from another cluster.
 	}
 	return found, err
 }

@@ -16,7 +16,10 @@ type Document struct {
 }
 
 // NewDocument is for the nodes that were parsed from text.
-func NewDocument(text Passage) Document { return Document{text, strings.Split(text.Body, "\n")} }
+func NewDocument(text Passage) Document {
+	text.IsDocument = true
+	return Document{text, strings.Split(text.Body, "\n")}
+}
 
 // Pair turns a field into a pair. Spring, Compose and Kubernetes all read YAML 1.1's booleans.
 func (d Document) Pair(name string, f yamltree.Field) Pair {
@@ -90,4 +93,22 @@ func (d Document) Slot(n *yamltree.Node, path string) Slot {
 		slot.Before += "  "
 	}
 	return slot
+}
+
+// Scalars visits each scalar below n, with the key that it stands under.
+func Scalars(f yamltree.Field, visit func(yamltree.Field)) {
+	if f.Value.Is(yamltree.Scalar) {
+		visit(f)
+	}
+	for _, child := range f.Value.AllFields() {
+		Scalars(child, visit)
+	}
+	for _, item := range f.Value.AllItems() {
+		Scalars(yamltree.Field{Name: f.Name, Line: item.Line, Value: item}, visit)
+	}
+}
+
+// Slots says where a key with some dotted prefix would go below root.
+func (d Document) Slots(root *yamltree.Node) func(prefix string) Slot {
+	return func(prefix string) Slot { return d.Slot(root, strings.TrimSuffix(prefix, ".")) }
 }

@@ -1,10 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"path/filepath"
 
+	"kafkamc/internal/settings"
 	"kafkamc/internal/text"
+	"kafkamc/internal/text/yamltree"
 )
 
 // Findings is what a family of forms has made of some text.
@@ -12,8 +15,16 @@ type Findings struct {
 	Sections []*Section
 	// Warnings are about the files as a whole.
 	Warnings []string
-	// Fragments wait until every file is read.
+	// Fragments and Services wait until every file is read.
 	Fragments []Fragment
+	Services  []Services
+	Doubts    []Doubt
+	// Companions are files that the user's own tool would load too.
+	Companions []Companion
+	// Objects names what the text defines, for Doubt.Unless.
+	Objects []string
+	// Known: the text is in a form that mc knows. Kafka: it is about Kafka too, whether or not it sets anything.
+	Known, Kafka bool
 	Account
 }
 
@@ -27,45 +38,96 @@ type Fragment struct {
 	Container string
 }
 
-// An Account says what has been read, so that the rest can be reported as unread.
+// A Companion that is not among the input is doubt wherever it mentions a setting.
+type Companion struct {
+	// Of is the file that leads to it, and Path starts at that one's folder.
+	Of   *text.File
+	Path string
+	// Tool would load it.
+	Tool string
+}
+
+// An Account says what became of the lines that were read. Whatever else looks like a setting is doubt.
 type Account struct {
-	// Seen are the lines that a form has understood, whether they set something or not.
-	Seen []Place
-	// Relevant are the files that set something.
-	Relevant []*text.File
+	claims []claim
 }
 
-// See records a line that has been understood.
-func (a *Account) See(place Place) { a.Seen = append(a.Seen, place) }
-
-// Use records a line that sets something.
-func (a *Account) Use(place Place) {
-	a.See(place)
-	a.Credit(place.File)
+type claim struct {
+	place Place
+	fate  fate
+	key   settings.Key
+	raw   string
 }
 
-// Credit records a file that sets something.
-func (a *Account) Credit(files ...*text.File) {
-	for _, file := range files {
-		if !slices.Contains(a.Relevant, file) {
-			a.Relevant = append(a.Relevant, file)
-		}
+type fate uint8
+
+const (
+	// wasApplied can only be claimed by making an entry.
+	wasApplied fate = 1 << iota
+	wasOutranked
+	wasEvaluated
+)
+
+// Outrank records a line that the user's own tool reads and then overrides or ignores.
+func (a *Account) Outrank(p Pair) {
+	a.claims = append(a.claims, claim{place: cmp.Or(p.KeyPlace, p.Place), fate: wasOutranked})
+}
+
+// Evaluate records a line that an expression drew on. That explains a value only if some entry has it.
+func (a *Account) Evaluate(place Place) {
+	a.claims = append(a.claims, claim{place: place, fate: wasEvaluated})
+}
+
+// Sets reports for each file whether some line of it was read.
+func (a *Account) Sets() map[*text.File]bool {
+	files := map[*text.File]bool{}
+	for _, c := range a.claims {
+		files[c.place.File] = true
 	}
+	return files
 }
 
 // Add adds a section, with its account.
 func (f *Findings) Add(s *Section) {
-	f.Join(Findings{Sections: []*Section{s}, Account: s.Account})
+	f.Join(Findings{Sections: []*Section{s}, Account: s.Account, Known: true, Kafka: true})
 }
 
 // Join adds more findings.
 func (f *Findings) Join(more Findings) {
 	f.Sections, f.Warnings = append(f.Sections, more.Sections...), append(f.Warnings, more.Warnings...)
-	f.Fragments, f.Seen = append(f.Fragments, more.Fragments...), append(f.Seen, more.Seen...)
-	f.Credit(more.Relevant...)
+	f.Fragments, f.Services = append(f.Fragments, more.Fragments...), append(f.Services, more.Services...)
+	f.Doubts, f.Companions = append(f.Doubts, more.Doubts...), append(f.Companions, more.Companions...)
+	f.Objects, f.claims = append(f.Objects, more.Objects...), append(f.claims, more.claims...)
+	f.Known, f.Kafka = f.Known || more.Known, f.Kafka || more.Kafka
+}
+
+// From notes the file of each section that has none yet, and puts it in the scope of that file's folder.
+func (f *Findings) From(file *text.File) {
+	for _, s := range f.Sections {
+		if s.File == nil {
+			s.File, s.Scope = file, filepath.Join(filepath.Dir(file.Name), s.Scope)
+		}
+	}
 }
 
 // Warn adds a warning.
 func (f *Findings) Warn(format string, args ...any) {
 	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Services is a Compose file, which may override another.
+type Services struct {
+	Document
+	Root *yamltree.Node
+}
+
+// A ForeignError is a file for something other than Apache Kafka.
+type ForeignError struct {
+	Place   Place
+	Product string
+}
+
+func (e *ForeignError) Error() string {
+	return fmt.Sprintf("%s: this is for %s, not Apache Kafka, and mc's verdicts do not apply to it; "+
+		"to ask about a Kafka cluster, give its settings with --rf, --min-isr and --kafka", e.Place, e.Product)
 }

@@ -17,6 +17,8 @@ type Pair struct {
 	Name, Spelled string
 	Raw           string
 	Place         Place
+	// KeyPlace is set if the key stands on another line than the value.
+	KeyPlace Place
 	// Err says why the value cannot be known, without quoting it. It matters only if the key does.
 	Err error
 }
@@ -48,6 +50,9 @@ type Dialect struct {
 	Placeholders *Placeholders
 	// Spell turns Kafka's name into the form's. It is nil if they are the same.
 	Spell func(string) string
+	// Open: the keys may be any program's, so nothing can be said of those that are not taken.
+	// Mixed: they are Kafka's, but a producer's and a broker's may have been put together.
+	Open, Mixed bool
 }
 
 func (d Dialect) spelling(name string) string {
@@ -59,31 +64,38 @@ func (d Dialect) spelling(name string) string {
 
 // Section reads pairs. The last of a repeated key wins. New keys go where slot says.
 func (d Dialect) Section(ps Pairs, slot Slot) *Section {
-	s := &Section{Role: d.role, Slots: map[settings.Key]Slot{}}
+	s := &Section{Role: d.Role, Slots: map[settings.Key]Slot{}}
 	for _, t := range slices.Backward(d.Terms) {
 		slot.Name = d.spelling(t.Name)
 		s.Slots[t.Key] = slot
 	}
 	for _, p := range ps {
-		if key, ok := d.Key(p.Name); ok {
-			s.Entries = slices.DeleteFunc(s.Entries, func(e Entry) bool { return e.Key == key })
-			d.Take(s, key, p)
-		} else {
-			d.WarnIfMeant(s, p)
-		}
+		d.Replace(s, p)
 	}
 	return s
 }
 
+// Replace puts p in place of any value that s has for its key.
+func (d Dialect) Replace(s *Section, p Pair) {
+	if key, ok := d.Key(p.Name); ok {
+		s.Entries = slices.DeleteFunc(s.Entries, func(e Entry) bool { return e.Key == key })
+		d.Take(s, key, p)
+	} else if !d.Open {
+		d.WarnIfMeant(s, p)
+	}
+}
+
 // Take adds p to s as a value of key.
 func (d Dialect) Take(s *Section, key settings.Key, p Pair) {
-	s.Use(p.Place)
 	e := Entry{Place: p.Place, Raw: strings.TrimSpace(p.Raw)}
 	e.Value = settings.Value{
 		Key: key, Text: e.Raw, Rank: d.Rank, Origin: p.Place.String(), Name: cmp.Or(p.Spelled, p.Name), Err: p.Err,
 	}
 	if e.Err == nil && d.Placeholders != nil {
 		d.Placeholders.fill(&e)
+	}
+	for _, place := range []Place{cmp.Or(p.KeyPlace, p.Place), e.Place} {
+		s.claims = append(s.claims, claim{place, wasApplied, key, e.Text})
 	}
 	if e.Err == nil && trailingComment.MatchString(e.Text) {
 		e.Err = errors.New("a comment after the value is part of the value, so Kafka would refuse it; " +
@@ -114,14 +126,17 @@ func (d Dialect) WarnIfMeant(s *Section, p Pair) {
 		return
 	}
 	why := " here: it is a setting of the broker or the topic"
-	switch name, known := d.name(key); {
+	name, known := d.name(key)
+	switch {
 	case known:
 		why = "; the setting is spelled " + d.spelling(name)
 	case IsProducerKey(key):
 		why = " here: it is a setting of the producer"
-	case d.role == Topic:
+	case d.Role == Topic:
 		why = " among a topic's configs"
 	}
-	s.See(p.Place)
+	if known || !d.Mixed {
+		s.Outrank(p)
+	}
 	s.Warnings = append(s.Warnings, p.Place.String()+": "+cmp.Or(p.Spelled, p.Name)+" does nothing"+why)
 }

@@ -20,7 +20,12 @@ type Place struct {
 	Line int
 }
 
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File.Name, p.Line) }
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File.Name
+	}
+	return fmt.Sprintf("%s:%d", p.File.Name, p.Line)
+}
 
 // A Passage is text in one form: a whole file, or a string inside one.
 type Passage struct {
@@ -31,6 +36,10 @@ type Passage struct {
 	FirstLine   int
 	// Folded: the body's lines are not the file's, so all count as FirstLine.
 	Folded bool
+	// IsDocument: it is YAML or JSON, which Kafka itself never reads.
+	IsDocument bool
+	// Log: what is not part of a dump there is only a message.
+	Log bool
 }
 
 // Whole is all of a file. Text copied from a web page has no-break spaces, which become ordinary ones.

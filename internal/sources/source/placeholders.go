@@ -15,6 +15,8 @@ type Placeholders struct {
 	Env func(name string) (value, variable string, ok bool)
 	// Property finds a value that the files themselves define. It may be nil.
 	Property func(name string) (Pair, bool)
+	// Shared reports whether several values refer to a property.
+	Shared func(name string) bool
 }
 
 var (
@@ -82,7 +84,10 @@ func (p *Placeholders) resolve(inside string, e *Entry) (value, from string, err
 	}
 	if p.Property != nil {
 		if defined, ok := p.Property(name); ok {
-			e.Place, e.Raw = defined.Place, strings.TrimSpace(defined.Raw)
+			// An edit belongs where the value is, unless other keys have it from there too.
+			if !p.Shared(name) {
+				e.Place, e.Raw = defined.Place, strings.TrimSpace(defined.Raw)
+			}
 			return defined.Raw, "from " + defined.Place.String(), defined.Err
 		}
 	}

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"strconv"
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text"
 )
 
 // Role is what a section configures.
@@ -33,6 +35,14 @@ type Section struct {
 	Live bool
 	// Node is set for the static configuration of a server.
 	Node *Node
+	// File is where the section is from. Sections of one name are separate things if their Scope differs:
+	// a folder, with any namespace or project in it.
+	File  *text.File
+	Scope string
+	// Creator is the producer that creates these topics, and is the only one to write to them.
+	Creator *Section
+	Health  *settings.Health
+	Doubts  []Doubt
 	Account
 }
 
@@ -43,6 +53,8 @@ type Node struct {
 	// ID is empty if the configuration is shared, or only a part of a server's.
 	ID                 string
 	Broker, Controller bool
+	// OffsetsRF is offsets.topic.replication.factor, or 0.
+	OffsetsRF int
 }
 
 // Entry is a value with the text that gave it.
@@ -90,7 +102,7 @@ func (s *Section) NoteTransactions(id Pair) {
 	if value := strings.TrimSpace(id.Raw); value == "" || value == "null" {
 		return
 	}
-	s.Credit(id.Place.File)
+	s.Evaluate(id.Place)
 	s.Add(settings.Idempotence, "true", settings.RankFile, id.Place.String()+" (transactions)")
 	s.Warnings = append(s.Warnings,
 		id.Place.String()+": transactions are not modelled, so the producer is checked as only idempotent")
@@ -99,6 +111,9 @@ func (s *Section) NoteTransactions(id Pair) {
 // DescribeNode adds what a server's static configuration says about the server itself.
 func (s *Section) DescribeNode(all Pairs, p *Placeholders, origin string) {
 	s.Node = &Node{Origin: origin, Broker: true, Controller: true}
+	if offsets, ok := all.Last("offsets.topic.replication.factor"); ok {
+		s.Node.OffsetsRF, _ = strconv.Atoi(p.Text(offsets.Raw))
+	}
 	if id, ok := all.Last("node.id", "broker.id"); ok {
 		s.Node.ID = p.Text(id.Raw)
 	}

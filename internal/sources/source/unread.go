@@ -3,63 +3,79 @@ package source
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"kafkamc/internal/settings"
 )
 
-// maxUnread keeps a file full of prose, such as a schema, from burying the other warnings.
-const maxUnread = 5
-
-var (
-	// A mention is a setting's name in any style, with something assigned to it.
-	mention = regexp.MustCompile(strings.ReplaceAll(`(min~in~sync~replicas|unclean~leader~election(?:~enabled?)?|`+
-		`enable~idempotence|max~in~flight(?:~requests)?(?:~per~connection)?|flush~(?:interval~)?messages|`+
-		`default~replication~factor|required~acks|[^a-z]acks|--replication-factor|[\s"']replication~factor)`+
-		`["'\]]*(?:\s*[=:]\s*\S|\s+-?\d)`, "~", "[._-]?"))
-	// Comment matches from where a comment starts.
-	Comment = regexp.MustCompile(`^\s*(#|!|//|;)|\s(#|//) .*`)
-)
-
-// Unread is the net under every form. It warns of each line of the passages that looks like a setting
-// and that nothing read, since that may be the one that decides the verdict.
-func (a Account) Unread(passages []Passage) (warnings []string) {
-	seen := map[Place]bool{}
-	for _, place := range a.Seen {
-		seen[place] = true
-	}
-	for _, text := range passages {
-		warnings = append(warnings, unread(text, seen)...)
-	}
-	return warnings
+// A Doubt is a place that may set a checked setting, and that was not applied.
+type Doubt struct {
+	Place Place
+	// Keys are the settings that it may set.
+	Keys []settings.Key
+	// Value is what it would set its one key to, as Settings.Text spells it, or empty if that is not known.
+	Value string
+	Cause string
+	// Unless names what ends the doubt by being among the input: a file's identity, or an object.
+	Unless string
 }
 
-func unread(text Passage, seen map[Place]bool) (warnings []string) {
-	number := 0
-	for line := range strings.Lines(text.Body) {
-		number++
-		line = " " + strings.ToLower(line)
-		if seen[text.Place(number)] || !mayMention(line) {
-			continue
+// The settings that a whole file of some kind may set.
+var (
+	ProducerSettings = []settings.Key{settings.Acks, settings.Idempotence, settings.Retries, settings.MaxInFlight}
+	TopicSettings    = []settings.Key{settings.RF, settings.MinISR, settings.UncleanElection}
+	AnySetting       = slices.Concat(ProducerSettings, TopicSettings)
+)
+
+// Unread is the net under every form: each mention of a setting that the account does not explain.
+func (a *Account) Unread(passages []Passage) (doubts []Doubt) {
+	type spot struct {
+		Place
+		key settings.Key
+	}
+	applied, values, other := map[spot][]string{}, map[[2]string]bool{}, map[Place]fate{}
+	for _, c := range a.claims {
+		if at := (spot{c.place, c.key}); c.fate != wasApplied {
+			other[c.place] |= c.fate
+		} else if value := valueOf(c.key, c.raw); !slices.Contains(applied[at], value) {
+			applied[at], values[[2]string{string(c.key), value}] = append(applied[at], value), true
 		}
-		if start := Comment.FindStringIndex(line); start != nil {
-			line = line[:start[0]]
-		}
-		if found := mention.FindStringSubmatch(line); found != nil && !NotProducer.MatchString(line) {
-			name := strings.TrimLeftFunc(found[1], func(c rune) bool { return c < 'a' || c > 'z' })
-			warning := fmt.Sprintf("%s: %s stands where mc does not read it; if it applies, give it as a flag", text.Place(number), name)
-			if warnings = append(warnings, warning); len(warnings) == maxUnread {
-				break
+	}
+	for _, text := range passages {
+		for number, found := range Mentions(text) {
+			place := text.Place(number)
+			for _, m := range found {
+				taken := applied[spot{place, m.Key}]
+				rivals := len(slices.DeleteFunc(slices.Clone(found), func(o Mention) bool { return o.Key != m.Key }))
+				switch {
+				case len(taken) >= rivals, slices.Contains(taken, m.Value), other[place]&wasOutranked != 0:
+				case other[place]&wasEvaluated != 0 && (m.Value == "" || values[[2]string{string(m.Key), m.Value}]):
+				default:
+					doubts = append(doubts, Doubt{
+						Place: place, Keys: []settings.Key{m.Key}, Value: m.Value,
+						Cause: fmt.Sprintf("%s stands where mc does not read it", m.Name),
+					})
+				}
 			}
 		}
 	}
-	return warnings
+	return doubts
 }
 
-// mayMention spares most lines the pattern, which is slow.
-func mayMention(line string) bool {
-	for _, word := range []string{"replica", "unclean", "idempotence", "flight", "flush", "acks"} {
-		if strings.Contains(line, word) {
-			return true
-		}
+var literal = regexp.MustCompile(`^-?\w+$`)
+
+// valueOf is text as the setting spells it, or empty if the setting cannot have it.
+func valueOf(key settings.Key, text string) string {
+	if text = strings.Trim(text, ` "'`); !literal.MatchString(text) {
+		return ""
 	}
-	return false
+	if key == settings.Fsync {
+		text, _ = FlushesEachRecord(text)
+	}
+	value, err := key.Canonical(text)
+	if err != nil {
+		return ""
+	}
+	return value
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 // A Vocabulary is the names that one kind of configuration understands. A key's usual name is
 // its first.
 type Vocabulary struct {
-	role  Role
+	Role  Role
 	Terms []Term
 }
 
@@ -61,7 +60,7 @@ var (
 
 // Plus is v with more names.
 func (v Vocabulary) Plus(terms ...Term) Vocabulary {
-	return Vocabulary{v.role, slices.Concat(v.Terms, terms)}
+	return Vocabulary{v.Role, slices.Concat(v.Terms, terms)}
 }
 
 // Key is the setting of a name.
@@ -85,9 +84,6 @@ func (v Vocabulary) name(key settings.Key) (string, bool) {
 
 // ServerMarkers are keys that only a server's configuration has.
 var ServerMarkers = []string{"broker.id", "node.id", "process.roles", "log.dirs", "log.dir", "advertised.listeners", "listeners"}
-
-// NotProducer matches the names of other clients' settings.
-var NotProducer = regexp.MustCompile(`(?i)consumer|admin|incoming`)
 
 var separators = strings.NewReplacer(".", "", "-", "", "_", "")
 

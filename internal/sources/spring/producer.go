@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources/products"
 	"kafkamc/internal/sources/source"
 )
 
@@ -32,11 +33,31 @@ func cutPrefixFold(s, prefix string) (string, bool) {
 	return s[len(prefix):], true
 }
 
-// producer reads the documents in effect for one application.
+// producers reads the documents in effect: Boot's own producer, and those of Streams and Cloud Stream.
+func (docs documents) producers(env source.Env) source.Findings {
+	var all source.Pairs
+	for _, doc := range docs {
+		for _, p := range doc.pairs {
+			p.Name = relaxed(p.Name)
+			all = append(all, p)
+		}
+	}
+	var used source.Findings
+	found := products.Read(products.Input{
+		Pairs: all, Spring: true, Placeholders: docs.placeholders(env, &used.Account), Slot: func(string) source.Slot { return source.Slot{} },
+	})
+	if !found.Known || docs.has(springProducer) && !docs.has("spring.cloud.stream.") || docs.has("spring.kafka.template.") {
+		found.Add(docs.producer(env))
+	}
+	found.Join(used)
+	return found
+}
+
 func (docs documents) producer(env source.Env) *source.Section {
 	d := source.Dialect{Vocabulary: source.JavaKeys, Rank: settings.RankFile}
 	d.Spell = func(name string) string { return springProperties + "." + name }
 	s := d.Section(nil, source.Slot{})
+	s.Add(settings.Client, "java", settings.RankImplied, "Spring Boot")
 	d.Placeholders = docs.placeholders(env, &s.Account)
 	for _, t := range source.JavaKeys.Terms {
 		for _, p := range docs.winners(t.Name) {
@@ -60,7 +81,7 @@ func noteDocument(s *source.Section, doc document, d source.Dialect) {
 		if relaxed(p.Name) == springProducer+".transactionidprefix" {
 			s.NoteTransactions(p)
 		}
-		for _, prefix := range []string{springProperties, springShared, springProducer, "spring.kafka"} {
+		for _, prefix := range []string{springProperties, springShared, springProducer} {
 			if rest, ok := cutPrefixFold(p.Name, prefix+"."); ok {
 				p.Name = rest
 				d.WarnIfMeant(s, p)
@@ -77,9 +98,9 @@ func noteDocument(s *source.Section, doc document, d source.Dialect) {
 }
 
 // active lists the documents in effect, weakest first.
-func (docs documents) active(application string, active []string) (inEffect documents) {
+func (docs documents) active(active []string) (inEffect documents) {
 	for _, doc := range docs {
-		if (doc.application == "" || doc.application == application) && doc.condition.holds(active) {
+		if doc.condition.holds(active) {
 			if doc.level == levelProfile {
 				doc.position = doc.condition.position(active)
 			}
@@ -91,7 +112,7 @@ func (docs documents) active(application string, active []string) (inEffect docu
 }
 
 func (doc *document) compare(other document) int {
-	return cmp.Or(cmp.Compare(doc.level, other.level), cmp.Compare(doc.position, other.position))
+	return cmp.Or(cmp.Compare(doc.level, other.level), cmp.Compare(doc.position, other.position), cmp.Compare(doc.location, other.location))
 }
 
 // winners returns the properties that set a Java key. There are several only if different
@@ -128,16 +149,25 @@ func (docs documents) placeholders(env source.Env, account *source.Account) *sou
 			}
 			return value, variable, ok
 		},
-		Property: func(name string) (source.Pair, bool) {
-			for _, doc := range slices.Backward(docs) {
-				for _, p := range slices.Backward(doc.pairs) {
+		Property: func(name string) (winner source.Pair, found bool) {
+			for _, doc := range docs {
+				for _, p := range doc.pairs {
 					if source.Squeezed(p.Name) == source.Squeezed(name) {
-						account.Use(p.Place)
-						return p, true
+						winner, found = p, true
+						account.Outrank(p)
 					}
 				}
 			}
-			return source.Pair{}, false
+			return winner, found
+		},
+		Shared: func(name string) bool {
+			users := 0
+			for _, doc := range docs {
+				for _, p := range doc.pairs {
+					users += strings.Count(p.Raw, "${"+name+"}") + strings.Count(p.Raw, "${"+name+":")
+				}
+			}
+			return users > 1
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package spring
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -71,31 +70,68 @@ func (doc *document) readCondition() error {
 	return nil
 }
 
-// profileChoices lists the sets of active profiles to report on.
-func (docs documents) profileChoices(profile string) ([][]string, error) {
-	choices, known := [][]string{{defaultProfile}}, []string{defaultProfile}
+// profiles lists those that the documents name.
+func (docs documents) profiles() []string {
+	known := []string{defaultProfile}
+	for _, doc := range docs {
+		for _, term := range slices.Concat(doc.condition...) {
+			known = append(known, strings.TrimPrefix(term, "!"))
+		}
+	}
+	for _, group := range docs.profileGroups() {
+		known = append(known, group.name)
+	}
+	return known
+}
+
+// listed is the profiles under spring.profiles.active or .include, in the strongest document that has the key.
+func (docs documents) listed(key string, env source.Env) (profiles []string) {
+	always := docs.active(nil)
+	for _, doc := range always {
+		var own []string
+		for _, p := range doc.pairs {
+			if strings.HasPrefix(p.Name, "spring.profiles."+key) {
+				own = append(own, strings.Fields(strings.ReplaceAll(always.placeholders(env, new(source.Account)).Text(p.Raw), ",", " "))...)
+			}
+		}
+		if own != nil {
+			profiles = own
+		}
+	}
+	return profiles
+}
+
+// profileChoices lists the sets of active profiles to report on: those that the files activate, and
+// each other one, since a deployment may pick it.
+func (docs documents) profileChoices(picked []string, env source.Env) ([][]string, error) {
+	included := docs.listed("include", env)
+	if picked != nil {
+		return [][]string{docs.withMembers(slices.Concat(included, picked))}, nil
+	}
+	first := docs.withMembers(slices.Concat(included, docs.listed("active", env)))
+	if len(first) == 0 {
+		first = []string{defaultProfile}
+	}
+	choices := [][]string{first}
+	add := func(active []string) {
+		if slices.ContainsFunc(active, func(name string) bool { return !slices.Contains(first, name) }) {
+			choices = appendNew(choices, docs.withMembers(slices.Concat(included, active)))
+		}
+	}
 	for _, doc := range docs {
 		for _, alternative := range doc.condition {
 			var active []string
 			for _, term := range alternative {
 				active = append(active, strings.TrimPrefix(term, "!"))
 			}
-			known = append(known, active...)
-			choices = appendNew(choices, active)
+			add(active)
 		}
 		if len(choices) > maxProfiles {
 			return nil, fmt.Errorf("%s: more than the limit of %d profiles", doc.text.Title(), maxProfiles)
 		}
 	}
 	for _, group := range docs.profileGroups() {
-		known, choices = append(known, group.name), appendNew(choices, []string{group.name})
-	}
-	if profile != "" {
-		active, err := docs.pickProfiles(profile, known)
-		return [][]string{docs.withMembers(active)}, err
-	}
-	for i, active := range choices {
-		choices[i] = docs.withMembers(active)
+		add([]string{group.name})
 	}
 	return choices, nil
 }
@@ -107,9 +143,9 @@ func appendNew(choices [][]string, active []string) [][]string {
 	return append(choices, active)
 }
 
-func (docs documents) pickProfiles(profile string, known []string) ([]string, error) {
-	if len(docs) == 0 {
-		return nil, errors.New("--profile picks a Spring profile, but no file is a Spring application's")
+func pickProfiles(profile string, known []string) ([]string, error) {
+	if profile == "" {
+		return nil, nil
 	}
 	slices.Sort(known)
 	known = slices.Compact(known)
@@ -144,17 +180,6 @@ func (docs documents) profileGroups() []profileGroup {
 		}
 	}
 	return groups
-}
-
-func (docs documents) warnOfIncludes() (found source.Findings) {
-	for _, doc := range docs {
-		for _, p := range doc.pairs {
-			if strings.HasPrefix(p.Name, "spring.profiles.include") {
-				found.Warn("%s: included profiles are reported one by one; list them in --profile to check them together", p.Place)
-			}
-		}
-	}
-	return found
 }
 
 // withMembers adds the members of the active groups.

@@ -2,6 +2,7 @@
 package spring
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,13 +22,13 @@ type document struct {
 	text  source.Passage
 	pairs source.Pairs
 	slot  source.Slot
-	// application is empty for a document that belongs to any.
-	application string
 	// condition says which profiles switch the document on.
 	condition condition
 	level     level
 	// position orders the documents of profiles: that of a later active profile wins.
 	position int
+	// location orders files of one level: config/ above its parent, and .properties above YAML.
+	location int
 }
 
 // A level is Spring's order of property sources. Within one, a file's last document wins.
@@ -55,9 +56,9 @@ var (
 	brackets = strings.NewReplacer(".[", ".", "[", ".", "]", "")
 )
 
-// fromVariables reports false for an environment that does not configure the producer.
+// fromVariables reports whether the environment has any of Spring's keys for Kafka.
 func fromVariables(f source.Fragment) (doc document, configures bool) {
-	doc = document{text: f.Text, application: f.Container, level: levelEnvironment}
+	doc = document{text: f.Text, level: levelEnvironment}
 	for _, p := range f.Pairs {
 		p.Spelled, p.Name = p.Name, strings.ToLower(strings.ReplaceAll(p.Name, "_", "."))
 		_, _, ok := javaKeyOf(p.Name)
@@ -68,7 +69,13 @@ func fromVariables(f source.Fragment) (doc document, configures bool) {
 
 func fromFile(f source.Fragment) document {
 	text, ps, slot := f.Text, f.Pairs, f.Slot
-	doc := document{text: text, slot: slot, application: text.Owner}
+	doc := document{text: text, slot: slot}
+	if inConfig(text) {
+		doc.location = 2
+	}
+	if text.HasExtension(".properties") {
+		doc.location++
+	}
 	if slot.Between == "=" {
 		doc.slot.Before = springProperties + "."
 	}
@@ -88,68 +95,78 @@ func relaxed(name string) string { return wordBreaks.Replace(strings.ToLower(nam
 // documents are the property sources of all applications.
 type documents []document
 
-// Read finds the producer of each application among the fragments. profile lists the active profiles,
+// Read finds the producers of each application among the fragments. profile lists the active profiles,
 // with commas. If it is empty, each is read in turn.
 func Read(fragments []source.Fragment, profile string, env source.Env) (found source.Findings, err error) {
-	var all documents
-	var applications []string
-	for _, f := range fragments {
-		doc, relevant := fromFile(f), true
-		if f.Variables {
-			doc, relevant = fromVariables(f)
-		}
-		if !relevant {
-			continue
-		}
-		if err := doc.readCondition(); err != nil {
-			return found, err
-		}
-		all = append(all, doc)
-		found.Join(doc.survey())
-		if doc.application != "" && !slices.Contains(applications, doc.application) {
-			applications = append(applications, doc.application)
-		}
-	}
-	choices, err := all.profileChoices(profile)
-	if err != nil || len(all) == 0 {
+	all, err := applications(fragments)
+	if err != nil {
 		return found, err
 	}
-	if profile == "" {
-		found.Join(all.warnOfIncludes())
+	if len(all) == 0 && profile != "" {
+		return found, errors.New("--profile picks a Spring profile, but no file is a Spring application's")
 	}
-	if len(applications) == 0 {
-		applications = []string{""}
+	var known []string
+	for _, app := range all {
+		known = append(known, app.profiles()...)
 	}
-	for _, application := range applications {
-		for _, active := range choices {
-			s := all.active(application, active).producer(env)
-			if s.Name = application; len(choices) > 1 || profile != "" {
-				s.Name = strings.TrimSpace(application + " profile " + strings.Join(active, ","))
-			}
-			found.Add(s)
+	picked, err := pickProfiles(profile, known)
+	if err != nil {
+		return found, err
+	}
+	for _, app := range all {
+		more, err := app.read(picked, len(all) == 1, env)
+		if err != nil {
+			return found, err
 		}
+		found.Join(more)
 	}
 	return found, nil
 }
 
-// survey accounts for a document's lines, whether or not its profile is asked for.
+func (app application) read(picked []string, alone bool, env source.Env) (found source.Findings, err error) {
+	choices, err := app.profileChoices(picked, env)
+	for _, doc := range app.documents {
+		found.Join(doc.survey())
+	}
+	found.Companions = append(found.Companions, app.companions(slices.Concat(choices...))...)
+	if !alone && !app.has("kafka") && !app.has("spring.cloud.stream.") {
+		return found, err
+	}
+	for _, active := range choices {
+		name := app.name
+		if len(choices) > 1 || picked != nil {
+			name += " profile " + strings.Join(active, ",")
+		}
+		more := app.active(active).producers(env)
+		for _, s := range more.Sections {
+			s.Name, s.File, s.Scope = strings.TrimSpace(s.Name+" "+strings.TrimSpace(name)), app.documents[0].text.File, app.key
+		}
+		found.Join(more)
+	}
+	return found, err
+}
+
+// survey accounts for a document's lines. Spring's precedence decides among those that reach the producer.
 func (doc *document) survey() (found source.Findings) {
 	for _, p := range doc.pairs {
 		if _, _, ok := javaKeyOf(p.Name); ok {
-			found.Use(p.Place)
+			found.Outrank(p)
 		}
 		switch name := relaxed(p.Name); {
-		case strings.HasPrefix(name, "spring.kafka.streams."):
-		case strings.HasPrefix(name, "spring.kafka."):
-			found.See(p.Place)
-		case strings.HasPrefix(name, "spring.cloud.stream."):
-			found.Warn("%s: the producers of Spring Cloud Stream are not read, and have defaults of their own; "+
-				"give their settings as flags", doc.text.Title())
 		case name == "spring.config.activate.oncloudplatform":
 			found.Warn("%s: this document is read as if the application ran on that platform", p.Place)
 		case strings.HasPrefix(name, "spring.config.import"):
-			found.Warn("%s: imports are not followed; pass any that hold producer settings", p.Place)
+			for location := range strings.SplitSeq(p.Raw, ",") {
+				path := importedFile.FindStringSubmatch(strings.TrimSpace(location))
+				if path == nil {
+					found.Doubts = append(found.Doubts, source.Doubt{Place: p.Place, Keys: source.ProducerSettings, Cause: "what this imports is not read"})
+				} else {
+					found.Companions = append(found.Companions, source.Companion{Of: doc.text.File, Path: path[1], Tool: "Spring"})
+				}
+			}
 		}
 	}
 	return found
 }
+
+var importedFile = regexp.MustCompile(`^(?:optional:)?(?:file:|classpath:/?)?([^:$\[]+)(?:\[.*\])?$`)

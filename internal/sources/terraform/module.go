@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,6 +17,8 @@ const (
 	// maxInstances limits what count can make of one block.
 	maxInstances     = 100_000
 	maxTerraformLine = 128 << 10
+	// maxValueBytes limits one variable or local. A map of 10,000 topics takes a tenth of it.
+	maxValueBytes = 8 << 20
 )
 
 type terraformFile struct {
@@ -66,11 +69,21 @@ type module struct {
 	values      map[string]cty.Value
 	// used holds the lines of the definitions that were needed.
 	used map[source.Place]bool
+	// needed holds their references, and outranked the lines of definitions that lost to others.
+	needed    map[string]bool
+	outranked []source.Place
+	// configured holds the names of the MSK configurations that some cluster has.
+	configured map[string]bool
+	blocks     map[string]*hclsyntax.Block
+	tooLarge   error
 }
 
 // newModule takes a variable from a .tfvars file, then from TF_VAR_name, then from its default.
 func newModule(files []terraformFile, env source.Env) *module {
-	m := &module{map[string]source.Passage{}, map[string]hclsyntax.Expression{}, map[string]cty.Value{}, map[source.Place]bool{}}
+	m := &module{
+		files: map[string]source.Passage{}, definitions: map[string]hclsyntax.Expression{}, values: map[string]cty.Value{},
+		used: map[source.Place]bool{}, needed: map[string]bool{}, configured: map[string]bool{}, blocks: map[string]*hclsyntax.Block{},
+	}
 	for _, file := range files {
 		m.files[file.text.File.Name] = file.text
 		for _, block := range file.body.Blocks {
@@ -79,6 +92,9 @@ func newModule(files []terraformFile, env source.Env) *module {
 	}
 	for _, file := range files {
 		for name, attribute := range file.body.Attributes {
+			if lost := m.definitions["var."+name]; lost != nil {
+				m.outrank(lost.Range())
+			}
 			m.definitions["var."+name] = attribute.Expr
 			delete(m.values, "var."+name)
 		}
@@ -92,6 +108,11 @@ func (m *module) define(block *hclsyntax.Block, env source.Env) {
 		for name, attribute := range block.Body.Attributes {
 			m.definitions["local."+name] = attribute.Expr
 		}
+	case block.Type == "resource" && len(block.Labels) == 2:
+		m.blocks[strings.Join(block.Labels, ".")], m.configured[mskConfigurationOf(block)] = block, true
+		for name, attribute := range block.Body.Attributes {
+			m.definitions[strings.Join(block.Labels, ".")+"."+name] = attribute.Expr
+		}
 	case block.Type == "variable" && len(block.Labels) == 1:
 		if text, ok := env("TF_VAR_" + block.Labels[0]); ok {
 			m.values["var."+block.Labels[0]] = cty.StringVal(text)
@@ -103,15 +124,40 @@ func (m *module) define(block *hclsyntax.Block, env source.Env) {
 
 // lookup evaluates a variable or a local once. It is unknown if nothing defines it.
 func (m *module) lookup(reference string) cty.Value {
+	m.needed[reference] = true
 	if value, ok := m.values[reference]; ok {
 		return value
 	}
 	m.values[reference] = cty.DynamicVal // what a cycle finds
 	if expr, ok := m.definitions[reference]; ok {
 		m.use(expr)
-		m.values[reference] = scope{module: m}.value(expr)
+		if value := (scope{module: m}).value(expr); fits(value) {
+			m.values[reference] = value
+		} else if m.tooLarge == nil {
+			m.tooLarge = fmt.Errorf("%s: %s is larger than the limit of %d MiB", m.place(expr.Range()), reference, maxValueBytes>>20)
+		}
 	}
 	return m.values[reference]
+}
+
+// fits measures a value as it would be written out, since parts of it may be shared.
+func fits(value cty.Value) bool {
+	size := 0
+	return cty.Walk(value, func(_ cty.Path, part cty.Value) (bool, error) {
+		if size += 8; part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
+			size += len(part.AsString())
+		}
+		if size > maxValueBytes {
+			return false, errors.ErrUnsupported
+		}
+		return true, nil
+	}) == nil
+}
+
+func (m *module) outrank(r hcl.Range) {
+	for place := m.place(r); place.Line <= r.End.Line; place.Line++ {
+		m.outranked = append(m.outranked, place)
+	}
 }
 
 func (m *module) use(expr hclsyntax.Expression) {
@@ -143,7 +189,7 @@ func (m *module) instances(block *hclsyntax.Block) ([]resource, error) {
 			return nil, fmt.Errorf("%s: for_each: %w", m.place(each.SrcRange), unresolved(top.culprit(each.Expr)))
 		}
 		for key, value := range all.Elements() {
-			name, _ := text(key)
+			name, _ := asText(key)
 			list = append(list, instance(name, "each", map[string]cty.Value{"key": key, "value": value}))
 		}
 		return list, nil

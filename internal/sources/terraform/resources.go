@@ -2,7 +2,8 @@ package terraform
 
 import (
 	"cmp"
-	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"kafkamc/internal/settings"
-	"kafkamc/internal/settings/release"
+	"kafkamc/internal/sources/platforms"
 	"kafkamc/internal/sources/source"
 )
 
@@ -23,6 +24,9 @@ type resource struct {
 }
 
 func (res resource) attribute(name string) (source.Pair, bool) {
+	if res.block == nil {
+		return source.Pair{}, false
+	}
 	attribute, ok := res.block.Body.Attributes[name]
 	if !ok {
 		return source.Pair{}, false
@@ -58,8 +62,7 @@ func readTopic(res resource, nameArgument string) *source.Section {
 
 func readConfluentTopic(res resource) *source.Section {
 	s := readTopic(res, "topic_name")
-	s.Caveats = map[settings.Key]string{settings.MinISR: "confluent_kafka_topic leaves min.insync.replicas to the " +
-		"cluster, whose default may not be Kafka's 1; set it in config, or pass --min-isr"}
+	platforms.ConfluentCloud.Apply(s)
 	return s
 }
 
@@ -86,31 +89,88 @@ func readMSKConfiguration(res resource) *source.Section {
 		slot = source.Slot{}
 	}
 	s := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile}.Section(all, slot)
-	s.Name = res.block.Labels[1] + res.address[len(strings.Join(res.block.Labels, ".")):]
-	// MSK's defaults depend on the kind of cluster. Of each, the less safe is taken.
-	s.Add(settings.UncleanElection, "true", settings.RankImplied, "assumed for Amazon MSK")
-	s.Caveats = map[settings.Key]string{
-		settings.UncleanElection: "Amazon MSK may allow unclean election unless it is set to false, so it is checked as on",
-		settings.MinISR:          "Amazon MSK has its own default for min.insync.replicas; Kafka's 1 is checked, or pass --min-isr",
+	s.Name = res.name()
+	return s
+}
+
+func readLoneConfiguration(res resource) *source.Section {
+	s := readMSKConfiguration(res)
+	if s != nil {
+		platforms.MSK.Apply(s)
 	}
 	return s
 }
 
-// MSK names its releases like 3.6.0, 3.7.x.kraft and 2.8.2.tiered.
-var mskRelease = regexp.MustCompile(`^\d+\.\d+(\.\d+)?`)
-
 func readMSKCluster(res resource) *source.Section {
-	version, ok := res.attribute("kafka_version")
-	if !ok {
+	cluster := platforms.MSKCluster{Name: res.name(), Custom: res.inner("configuration_info").block != nil}
+	var ok bool
+	if cluster.Version, ok = res.attribute("kafka_version"); !ok {
 		return nil
 	}
-	s := &source.Section{Role: source.Broker, Name: mskConfigurationOf(res.block)}
-	isKRaft := strings.HasSuffix(version.Raw, "kraft")
-	version.Raw = cmp.Or(mskRelease.FindString(version.Raw), version.Raw)
-	source.Dialect{Rank: settings.RankFile}.Take(s, settings.Kafka, version)
-	if v, err := release.Parse(version.Raw); err == nil && !isKRaft && !release.LastZooKeeper.Before(v) {
-		s.Add(settings.ZooKeeper, "true", settings.RankFile, version.Place.String())
+	brokers, _ := res.attribute("number_of_broker_nodes")
+	cluster.Brokers, _ = strconv.Atoi(brokers.Raw)
+	if group := res.inner("broker_node_group_info").block; group != nil && group.Body.Attributes["client_subnets"] != nil {
+		if subnets := res.value(group.Body.Attributes["client_subnets"].Expr); subnets.IsKnown() && !subnets.IsNull() && subnets.CanIterateElements() {
+			cluster.Zones = subnets.LengthInt()
+		}
 	}
+	if block := res.blocks["aws_msk_configuration."+mskConfigurationOf(res.block)]; block != nil {
+		cluster.Configuration = readMSKConfiguration(resource{res.scope, block, strings.Join(block.Labels, ".")})
+	}
+	return cluster.Section()
+}
+
+// name is the resource's own, with the key of its instance.
+func (res resource) name() string { return strings.TrimPrefix(res.address, res.block.Labels[0]+".") }
+
+// inner is the nested block at the end of a path. Its block is nil if there is none.
+func (res resource) inner(path ...string) resource {
+	for _, kind := range path {
+		if res.block == nil {
+			break
+		}
+		blocks := res.block.Body.Blocks
+		res.block = nil
+		if i := slices.IndexFunc(blocks, func(b *hclsyntax.Block) bool { return b.Type == kind }); i >= 0 {
+			res.block = blocks[i]
+		}
+	}
+	return res
+}
+
+// aivenSection reads a block whose arguments are Kafka's keys with "_" for ".".
+func aivenSection(d source.Dialect, res resource) *source.Section {
+	d.Spell = func(name string) string { return strings.ReplaceAll(name, ".", "_") }
+	var pairs source.Pairs
+	for _, term := range d.Terms {
+		if p, ok := res.attribute(d.Spell(term.Name)); ok {
+			p.Spelled, p.Name = p.Name, term.Name
+			pairs = append(pairs, p)
+		}
+	}
+	return d.Section(pairs, source.Slot{})
+}
+
+func readAivenCluster(res resource) *source.Section {
+	d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile}
+	s := aivenSection(d, res.inner("kafka_user_config", "kafka"))
+	if version, ok := res.inner("kafka_user_config").attribute("kafka_version"); ok {
+		d.Take(s, settings.Kafka, version)
+	}
+	service, _ := res.attribute("service_name")
+	s.Name = cmp.Or(service.Raw, res.name())
+	return s
+}
+
+func readAivenTopic(res resource) *source.Section {
+	d := source.Dialect{Vocabulary: source.TopicKeys, Rank: settings.RankTopic}
+	s := aivenSection(d, res.inner("config"))
+	if rf, ok := res.attribute("replication"); ok {
+		d.Take(s, settings.RF, rf)
+	}
+	name, _ := res.attribute("topic_name")
+	service, _ := res.attribute("service_name")
+	s.Name, s.Cluster = cmp.Or(name.Raw, res.address), service.Raw
 	return s
 }
 

@@ -21,6 +21,7 @@ var terraformFunctions = map[string]function.Function{
 	"coalesce": stdlib.CoalesceFunc, "concat": stdlib.ConcatFunc, "format": stdlib.FormatFunc, "join": stdlib.JoinFunc,
 	"length": stdlib.LengthFunc, "lookup": stdlib.LookupFunc, "lower": stdlib.LowerFunc, "max": stdlib.MaxFunc,
 	"merge": stdlib.MergeFunc, "min": stdlib.MinFunc, "trimspace": stdlib.TrimSpaceFunc, "try": tryfunc.TryFunc,
+	"range": stdlib.RangeFunc, "keys": stdlib.KeysFunc, "values": stdlib.ValuesFunc, "flatten": stdlib.FlattenFunc, "contains": stdlib.ContainsFunc,
 	"tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
 	"tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 }
@@ -42,6 +43,7 @@ func (s scope) value(expr hclsyntax.Expression) cty.Value {
 			named[root][name] = s.lookup(root + "." + name)
 		}
 	}
+	maps.Copy(variables, s.arguments(expr))
 	for root, fields := range named {
 		variables[root] = cty.ObjectVal(fields)
 	}
@@ -52,6 +54,31 @@ func (s scope) value(expr hclsyntax.Expression) cty.Value {
 		return cty.DynamicVal
 	}
 	return value
+}
+
+// arguments are those of other resources that expr refers to. What a provider computes is unknown.
+func (s scope) arguments(expr hclsyntax.Expression) map[string]cty.Value {
+	resources, kinds := map[[2]string]map[string]cty.Value{}, map[string]map[string]cty.Value{}
+	for _, reference := range expr.Variables() {
+		path := strings.Split(traversalText(reference), ".")
+		if len(path) < 3 || s.blocks[path[0]+"."+path[1]] == nil {
+			continue
+		}
+		key := [2]string(path)
+		if resources[key] == nil {
+			resources[key] = map[string]cty.Value{}
+		}
+		if kinds[path[0]] == nil {
+			kinds[path[0]] = map[string]cty.Value{}
+		}
+		resources[key][path[2]] = s.lookup(strings.Join(path[:3], "."))
+		kinds[path[0]][path[1]] = cty.ObjectVal(resources[key])
+	}
+	values := map[string]cty.Value{}
+	for kind, named := range kinds {
+		values[kind] = cty.ObjectVal(named)
+	}
+	return values
 }
 
 func referenceName(reference hcl.Traversal) (root, name string) {
@@ -107,15 +134,15 @@ func (s scope) pair(name string, expr hclsyntax.Expression) (source.Pair, bool) 
 
 func (s scope) pairOf(name string, value cty.Value, expr hclsyntax.Expression) (source.Pair, bool) {
 	s.use(expr)
-	p := source.Pair{Name: name, Place: s.place(s.follow(expr).Range())}
+	p := source.Pair{Name: name, Place: s.place(s.follow(expr).Range()), KeyPlace: s.place(expr.Range())}
 	var known bool
-	if p.Raw, known = text(value); !known {
+	if p.Raw, known = asText(value); !known {
 		p.Err = unresolved(s.culprit(expr))
 	}
 	return p, !value.IsNull()
 }
 
-func text(value cty.Value) (string, bool) {
+func asText(value cty.Value) (string, bool) {
 	value, err := convert.Convert(value, cty.String)
 	if err != nil || !value.IsKnown() || value.IsNull() {
 		return "", false
@@ -124,7 +151,7 @@ func text(value cty.Value) (string, bool) {
 }
 
 func whole(value cty.Value) (int64, bool) {
-	digits, _ := text(value)
+	digits, _ := asText(value)
 	n, err := strconv.ParseInt(digits, 10, 64)
 	return n, err == nil
 }
@@ -142,7 +169,7 @@ func (s scope) passage(expr hclsyntax.Expression) (source.Passage, error) {
 	}
 	var body strings.Builder
 	for _, part := range parts {
-		piece, known := text(s.value(part))
+		piece, known := asText(s.value(part))
 		if !known {
 			// At the start of a line, it may stand for whole settings.
 			if before := strings.TrimRight(body.String(), " \t"); before == "" || strings.HasSuffix(before, "\n") {

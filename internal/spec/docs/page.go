@@ -39,7 +39,7 @@ func Load(paths []string) ([]*Page, error) {
 		return nil, err
 	}
 	pages := make([]*Page, len(found))
-	plan := planner{specs: map[string]*spec.Spec{}, checks: map[*spec.Case][]*verify.Check{}}
+	plan := planner{cases: new(verify.Planner), specs: map[string]*spec.Spec{}, checks: map[*spec.Case][]*verify.Check{}}
 	for i, path := range found {
 		if pages[i], err = loadPage(path, plan); err != nil {
 			return nil, err

@@ -18,6 +18,7 @@ import (
 
 // planner lets the blocks that show one case share its checks.
 type planner struct {
+	cases  *verify.Planner
 	specs  map[string]*spec.Spec
 	checks map[*spec.Case][]*verify.Check
 }
@@ -36,7 +37,7 @@ func (p planner) checksFor(m marker, page string) ([]*verify.Check, error) {
 			continue
 		}
 		if p.checks[c] == nil {
-			if p.checks[c], err = verify.PlanCase(s, *c); err != nil {
+			if p.checks[c], err = p.cases.PlanCase(s, *c); err != nil {
 				return nil, err
 			}
 		}

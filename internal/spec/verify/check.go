@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/spec"
 	"kafkamc/invariants"
+	"kafkamc/traces"
 )
 
 // Check is one case of a spec on one configuration. A case has several if its files hold several
@@ -24,19 +26,40 @@ type Check struct {
 	Expect        spec.Expectation `json:"expect"`
 	// Refused is why the settings were refused. Such a check has no question and no result.
 	Refused string `json:"refused,omitempty"`
+	// Uncovered: Configuration is a topic or producer that no case matches. It has no result either.
+	Uncovered bool `json:"uncovered,omitempty"`
+	// Lead is set if the place to look at is in a file of settings.
+	Lead *Lead `json:"lead,omitempty"`
 
 	// Traced asks for traces.
-	Traced   bool         `json:"-"`
-	Result   check.Result `json:"-"`
-	question check.Question
+	Traced        bool         `json:"-"`
+	Result        check.Result `json:"-"`
+	question      check.Question
+	configuration sources.Configuration
+	// trace shows the regression, where the result has no trace for it.
+	trace *traces.Trace
+}
+
+// A Planner reads each set of files once.
+type Planner struct {
+	readings map[string]*sources.Reading
 }
 
 // Plan resolves the settings of every case, so that bad input shows before any search.
 func Plan(specs ...*spec.Spec) ([]*Check, error) {
+	var p Planner
 	var checks []*Check
 	for _, s := range specs {
+		first := len(checks)
 		for _, c := range s.Cases {
-			more, err := PlanCase(s, c)
+			more, err := p.PlanCase(s, c)
+			if err != nil {
+				return nil, err
+			}
+			checks = append(checks, more...)
+		}
+		if s.CoverAllTopics {
+			more, err := p.uncovered(s, checks[first:])
 			if err != nil {
 				return nil, err
 			}
@@ -46,10 +69,35 @@ func Plan(specs ...*spec.Spec) ([]*Check, error) {
 	return checks, nil
 }
 
+func readingKey(in sources.Input) string {
+	return fmt.Sprintf("%q", [][]string{{in.Dir, in.Profile}, in.Paths, in.Ignore})
+}
+
+func (p *Planner) read(in sources.Input) (_ *sources.Reading, err error) {
+	if p.readings == nil {
+		p.readings = map[string]*sources.Reading{}
+	}
+	key := readingKey(in)
+	if p.readings[key] == nil {
+		p.readings[key], err = in.Read()
+	}
+	return p.readings[key], err
+}
+
 // PlanCase is Plan for one case.
-func PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
+func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks()}
-	configurations, err := sources.Load(c.Input)
+	var described []sources.Configuration
+	var configurations []settings.Resolved
+	reading, err := p.read(c.Input)
+	if err == nil {
+		described, configurations, err = reading.Resolve(c.Input)
+	}
+	for _, resolved := range configurations {
+		if c.Strict && err == nil {
+			err = resolved.Strict(first.expectsWarning)
+		}
+	}
 	switch {
 	case err != nil && c.Expect.Refusal != "":
 		first.Refused = err.Error()
@@ -68,7 +116,7 @@ func PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	checks := make([]*Check, len(configurations))
 	for i, resolved := range configurations {
 		checks[i] = new(first)
-		checks[i].question.Resolved = resolved
+		checks[i].question.Resolved, checks[i].configuration = resolved, described[i]
 		if len(configurations) > 1 {
 			checks[i].Configuration = resolved.Name
 		}
@@ -99,9 +147,9 @@ func (c *Check) Place() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s:%d: %s", c.Spec, c.Line, c.Name()), ": ")
 }
 
-// Searched lists the checks whose settings were not refused.
+// Searched lists the checks that have a question.
 func Searched(checks []*Check) []*Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool { return c.Refused != "" })
+	return slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool { return c.Refused != "" || c.Uncovered })
 }
 
 // Results lists the results of the checks that have one.
@@ -120,7 +168,9 @@ func (c *Check) mentions(message, words string) bool {
 
 // OtherWarnings are the warnings that the case does not expect.
 func (c *Check) OtherWarnings() []string {
-	return slices.DeleteFunc(slices.Clone(c.Result.Warnings), func(warning string) bool {
-		return slices.ContainsFunc(c.Expect.Warnings, func(words string) bool { return c.mentions(warning, words) })
-	})
+	return slices.DeleteFunc(slices.Clone(c.Result.Warnings), c.expectsWarning)
+}
+
+func (c *Check) expectsWarning(warning string) bool {
+	return slices.ContainsFunc(c.Expect.Warnings, func(words string) bool { return c.mentions(warning, words) })
 }

@@ -34,10 +34,14 @@ func Worst(checks []*Check) Status {
 // Status compares the result with the expectation.
 func (c *Check) Status() Status {
 	switch {
-	case c.Expect.FirstBlank() != "" && c.Result.CutShort():
+	case c.Uncovered:
+		return Failed
+	case c.Result.Unchecked, c.Expect.FirstBlank() != "" && c.Result.CutShort():
 		return Unknown
 	case !c.Expect.Equal(c.found()):
 		return Failed
+	case c.Expect.Availability != nil && len(c.Result.Unread) > 0:
+		return Unknown
 	case c.Refused != "" || !slices.ContainsFunc(c.Expect.PropertyList(), c.undecided):
 		return Passed
 	case c.Result.Incomplete != nil && c.Result.Incomplete.Reason == check.OtherShards:
@@ -79,24 +83,25 @@ func (c *Check) searchFound() spec.Expectation {
 		if want != nil && !want.Blank && want.Error == "" {
 			got.Error = ""
 		}
-		found.Availability = &spec.Availability{Availability: got}
+		found.Availability = &spec.Availability{Availability: got, AtLeast: want != nil && want.AtLeast}
+		if found.Availability.AtLeast && got.Writable && got.BrokersDown > want.BrokersDown {
+			found.Availability = want
+		}
 	}
 	return found
 }
 
 func (c *Check) outcome(property invariants.Property) spec.Outcome {
 	want, got := c.Expect.Properties[property], c.Result.Properties[property]
+	// An unfinished search still shows a set that should not have broken the property.
+	_, surprising := surprise(got.BreaksWith, want.BreaksWith)
 	switch {
-	case got.Verdict == check.Unknown:
+	case got.Verdict == check.Unknown, want.OrBetter && !surprising:
 		return want
 	case got.Verdict != want.Verdict:
 		return spec.Outcome{Verdict: got.Verdict, BreaksWith: got.BreaksWith}
 	}
 	settled := c.Result.Settled(property)
-	// An unfinished search still shows a set that should not have broken the property.
-	surprising := slices.ContainsFunc(got.BreaksWith, func(set model.FaultSet) bool {
-		return !slices.ContainsFunc(want.BreaksWith, set.Includes)
-	})
 	if want.BreaksWith != nil && (settled || surprising) {
 		want.BreaksWith = got.BreaksWith
 	}
@@ -106,11 +111,23 @@ func (c *Check) outcome(property invariants.Property) spec.Outcome {
 	return want
 }
 
+// surprise is the first of found that includes none of expected.
+func surprise(found, expected []model.FaultSet) (model.FaultSet, bool) {
+	for _, set := range found {
+		if !slices.ContainsFunc(expected, set.Includes) {
+			return set, true
+		}
+	}
+	return model.FaultSet{}, false
+}
+
 // undecided reports whether more searching is needed to compare the property.
 func (c *Check) undecided(property invariants.Property) bool {
 	want, got := c.Expect.Properties[property], c.Result.Properties[property]
 	switch {
 	case got.Verdict == check.Unknown, want.MaxSteps > 0 && got.Trace == nil:
+		return true
+	case want.OrBetter && len(c.Result.Unread) > 0:
 		return true
 	case want.BreaksWith == nil && want.MaxSteps == 0:
 		return false

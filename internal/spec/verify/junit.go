@@ -47,10 +47,14 @@ type junitProblem struct {
 // error there and not a skip, so that it never shows as a pass.
 func JUnit(checks []*Check) (string, error) {
 	report := junitReport{junitCounts: countForJUnit(checks)}
+	traced := map[*Check]bool{}
+	for _, p := range problems(checks) {
+		traced[p.Check] = p.showsTrace
+	}
 	for _, group := range bySpec(checks) {
 		suite := junitSuite{Name: group[0].Spec, junitCounts: countForJUnit(group)}
 		for _, c := range group {
-			suite.Cases = append(suite.Cases, c.junit())
+			suite.Cases = append(suite.Cases, c.junit(traced[c]))
 		}
 		report.Suites = append(report.Suites, suite)
 	}
@@ -66,16 +70,17 @@ func countForJUnit(checks []*Check) junitCounts {
 	return junitCounts{Tests: len(checks), Failures: counts[Failed], Errors: counts[Unknown], Skipped: counts[Shared]}
 }
 
-func (c *Check) junit() junitCase {
+func (c *Check) junit(withTrace bool) junitCase {
+	lead := c.lead()
 	test := junitCase{
-		Name: cmp.Or(c.Name(), c.Title, c.Spec), Class: c.Spec, File: c.Spec, Line: c.Line,
+		Name: cmp.Or(c.Name(), c.Title, c.Spec), Class: c.Spec, File: lead.Path, Line: lead.Line,
 		Time: fmt.Sprintf("%.3f", c.Result.Stats.Seconds),
 	}
 	switch c.Status() {
 	case Failed:
-		test.Failure = &junitProblem{"not as expected", c.explain(markup.Palette{})}
+		test.Failure = &junitProblem{lead.String(), c.explain(markup.Palette{}, withTrace)}
 	case Unknown:
-		test.Error = &junitProblem{"unknown: the search was cut short", c.explain(markup.Palette{})}
+		test.Error = &junitProblem{lead.String(), c.explain(markup.Palette{}, withTrace)}
 	case Shared:
 		test.Skipped = &junitProblem{Message: "other shards have the rest of the answer"}
 	case Passed:

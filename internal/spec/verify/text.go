@@ -9,6 +9,7 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/spec"
 	"kafkamc/internal/text"
 	"kafkamc/internal/text/markup"
 	"kafkamc/model"
@@ -39,15 +40,49 @@ func Text(checks []*Check, palette markup.Palette) string {
 	return b.String() + "\n"
 }
 
-// Problems explains each check that failed or is unknown.
+// Problems explains each group of equal checks that failed or are unknown.
 func Problems(checks []*Check, palette markup.Palette) string {
 	var b strings.Builder
-	for _, c := range checks {
-		if status := c.Status(); status == Unknown || status == Failed {
-			fmt.Fprintf(&b, "\n%s %s\n%s", status.label(palette), markup.Plain(c.Place()), c.explain(palette))
+	for _, p := range problems(checks) {
+		if b.WriteString("\n"); p.Lead != nil {
+			b.WriteString(markup.Plain(p.Lead.String()) + "\n")
 		}
+		fmt.Fprintf(&b, "%s %s\n%s", p.Status().label(palette), markup.Plain(p.heading()), p.explain(palette, p.showsTrace))
 	}
 	return b.String()
+}
+
+// A problem is a check that did not pass, and those of its case that went wrong in the same way and place.
+type problem struct {
+	*Check
+	others int
+	// showsTrace is set for only one problem of each spec: the rest have a command for theirs.
+	showsTrace bool
+}
+
+func problems(checks []*Check) []*problem {
+	var list []*problem
+	known, traced := map[string]*problem{}, map[string]bool{}
+	for _, c := range checks {
+		if status := c.Status(); status != Unknown && status != Failed {
+			continue
+		}
+		key := fmt.Sprint(c.Spec, c.Case, c.lead(), c.found().Text())
+		if p := known[key]; p != nil {
+			p.others++
+			continue
+		}
+		p := &problem{Check: c, showsTrace: !traced[c.Spec] && c.traceText(markup.Palette{}) != ""}
+		list, known[key], traced[c.Spec] = append(list, p), p, traced[c.Spec] || p.showsTrace
+	}
+	return list
+}
+
+func (p *problem) heading() string {
+	if p.others == 0 {
+		return p.Place()
+	}
+	return fmt.Sprintf("%s, and %d more like it", p.Place(), p.others)
 }
 
 func (s Status) label(palette markup.Palette) string {
@@ -66,36 +101,59 @@ func bySpec(checks []*Check) [][]*Check {
 	return groups
 }
 
-func (c *Check) explain(palette markup.Palette) string {
+func (c *Check) explain(palette markup.Palette, withTrace bool) string {
+	if c.Uncovered {
+		return "Add it to a case, or list it under \"ignore\".\n"
+	}
 	var b strings.Builder
-	if c.Status() == Failed {
+	if c.Refused != "" || !c.Result.Unchecked {
 		b.WriteString(c.diff(palette))
+	}
+	for _, unread := range c.Result.Unread {
+		b.WriteString(markup.Hang("Not read: ", markup.Plain(unread.String())))
 	}
 	if c.Expect.Refusal != "" && c.Refused == "" {
 		b.WriteString("The settings were not refused.\n")
 	}
-	if c.Result.CutShort() {
+	if c.Result.CutShort() && c.Result.Incomplete.Reason != check.Input {
 		b.WriteString(markup.Hang("", c.shortfall()))
 	}
 	found := c.found()
 	if c.Expect.Availability == nil && found.Availability != nil {
 		b.WriteString("No write is ever acknowledged, so \"holds\" says nothing. If that is meant, the spec must say so.\n")
 	}
-	for _, property := range c.Expect.PropertyList() {
-		trace := c.Result.Properties[property].Trace
-		if trace != nil && !c.Expect.Properties[property].Equal(found.Properties[property]) {
-			b.WriteString("\n" + trace.Text(property.String(), palette.Color))
-		}
+	if withTrace {
+		b.WriteString(c.traceText(palette))
 	}
-	if len(c.Expect.Properties) > 0 {
+	if len(c.Expect.Properties) > 0 && !c.Result.Unchecked {
 		b.WriteString("To search this case alone: " + c.command() + "\n")
 	}
 	return b.String()
 }
 
+// traceText is the first run that goes against the expectation.
+func (c *Check) traceText(palette markup.Palette) string {
+	if property, _, broken := c.regression(); broken && c.trace != nil {
+		return "\n" + c.trace.Text(property.String(), palette.Color)
+	}
+	found := c.found()
+	for _, property := range c.Expect.PropertyList() {
+		if trace := c.Result.Properties[property].Trace; trace != nil && !c.Expect.Properties[property].Equal(found.Properties[property]) {
+			return "\n" + trace.Text(property.String(), palette.Color)
+		}
+	}
+	return ""
+}
+
 // diff shows the expectation as the spec spells it, and what would have to change in it.
 func (c *Check) diff(palette markup.Palette) string {
-	want, got := c.Expect.Text(), c.found().Text()
+	found := c.found()
+	for property, outcome := range c.Result.Properties {
+		if _, expected := found.Properties[property]; expected && outcome.Verdict == check.Unknown && c.Result.CutShort() {
+			found.Properties[property] = spec.Outcome{Verdict: check.Unknown}
+		}
+	}
+	want, got := c.Expect.Text(), found.Text()
 	wholeText := strings.Count(want+got, "\n")
 	var b strings.Builder
 	for line := range strings.Lines(text.Diff("expected", "found", want, got, wholeText)) {

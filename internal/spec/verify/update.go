@@ -37,10 +37,10 @@ func Update(s *spec.Spec, checks []*Check) (bool, error) {
 }
 
 func ofCase(checks []*Check, s *spec.Spec, c spec.Case) []*Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(k *Check) bool { return k.Spec != s.Path || k.Case != c.Name })
+	return slices.DeleteFunc(slices.Clone(checks), func(k *Check) bool { return k.Uncovered || k.Spec != s.Path || k.Case != c.Name })
 }
 
-// CutShort reports whether time, memory or an interrupt ended the search of some check.
+// CutShort reports whether a limit, an interrupt or unread input has left some check open.
 func CutShort(checks []*Check) bool {
-	return slices.ContainsFunc(checks, func(c *Check) bool { return c.Result.CutShort() })
+	return slices.ContainsFunc(checks, func(c *Check) bool { return c.Result.CutShort() || len(c.Result.Unread) > 0 })
 }

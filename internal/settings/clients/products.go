@@ -1,0 +1,33 @@
+package clients
+
+import "kafkamc/model"
+
+// products are the frameworks and programs that come with a library, and what they change of its defaults.
+var products = map[string]struct {
+	library  Library
+	defaults func(*Profile)
+}{
+	"quarkus":             {Java, leaderOnly},
+	"spring-cloud-stream": {Java, leaderOnly},
+	"logstash":            {Java, leaderOnly},
+	"kafka-streams":       {Java, nil},
+	"connect":             {Java, connect},
+	"debezium":            {Java, connect},
+	"mirrormaker2":        {Java, connect},
+	"dotnet":              {Librdkafka, nil},
+	"vector":              {Librdkafka, nil},
+	"fluent-bit":          {Librdkafka, nil},
+	// libbeat sends again, without end, what sarama has given up.
+	"filebeat": {Sarama, func(p *Profile) { p.Plain.Retries = Unlimited }},
+	// The collector switches idempotence off unless acks is all.
+	"otel-collector": {FranzGo, func(p *Profile) { leaderOnly(p); p.Idempotence = OnUnlessConflict }},
+}
+
+// leaderOnly sets acks=1, as if the user had.
+func leaderOnly(p *Profile) { p.Plain.Acks, p.Idempotent.Acks = model.Acks1, model.Acks1 }
+
+// connect is Worker.baseProducerConfigs.
+func connect(p *Profile) {
+	p.Plain = Options{model.AcksAll, Unlimited, 1}
+	p.Idempotent, p.Idempotence = p.Plain, OptIn
+}
