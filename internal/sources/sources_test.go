@@ -25,7 +25,7 @@ var samples = map[string]string{
 	"librdkafka": "{\n  // café\n  \"topicConf\": {\"request.required.acks\": 1}\n}\n",
 	"topics":     "Topic: t\tPartitionCount: 1\tReplicationFactor: 2\tConfigs: min.insync.replicas=2\n",
 	"configs":    "All configs for topic t are:\n  min.insync.replicas=2 sensitive=false synonyms={}\n",
-	"dump":       "INFO ProducerConfig values: \n\tacks = 0\n\tenable.idempotence = false\n\nINFO Kafka version: 3.9.0\n",
+	"dump":       "INFO ProducerConfig values: \n\tacks = 0\n\tenable.idempotence = false\n\tmax.in.flight.requests.per.connection = 5\n\tretries = 3\n\nINFO Kafka version: 3.9.0\n",
 }
 
 func load(text string) ([]settings.Resolved, error) {
@@ -76,7 +76,12 @@ func TestLimits(t *testing.T) {
 	for i := range 100 {
 		fmt.Fprintf(&topics, "ProducerConfig values:\n\tretries = %d\n", i)
 	}
+	doubling := "resource \"kafka_topic\" \"t\" {\nname = local.a40\n}\nlocals {\na0 = \"x\"\n"
+	for i := range 40 {
+		doubling += fmt.Sprintf("a%d = \"${local.a%d}${local.a%[2]d}\"\n", i+1, i)
+	}
 	for want, text := range map[string]string{
+		"larger than the limit of 8 MiB":               doubling + "}\n",
 		"stdin:1: nested deeper than the limit of 100": `{"a":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}",
 		"stdin:2: nested deeper than the limit of 100": "locals {\na = " + strings.Repeat("(", 100_000),
 		"stdin:2: the line is longer":                  "locals {\na = " + strings.Repeat("!", 1<<20),

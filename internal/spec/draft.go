@@ -127,7 +127,8 @@ func (d Draft) cases() (cases []draftCase, producers, topics []string) {
 // noWorseThan is what r meets and anything better would. If again, it also admits what other does.
 func noWorseThan(r check.Result, other Expectation, again bool) Expectation {
 	e := Expectation{Properties: map[invariants.Property]Outcome{}, Availability: &Availability{AtLeast: r.Availability.Writable}}
-	e.Availability.Writable, e.Availability.BrokersDown = r.Availability.Writable, r.Availability.BrokersDown
+	// Raising acks or min.isr costs availability, so the floor is only that a rolling restart stops no write.
+	e.Availability.Writable, e.Availability.BrokersDown = r.Availability.Writable, min(r.Availability.BrokersDown, 1)
 	if again && other.Availability.BrokersDown < e.Availability.BrokersDown {
 		e.Availability = other.Availability
 	}

@@ -7,11 +7,14 @@ import (
 	"maps"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -148,5 +151,38 @@ func TestBadAddress(t *testing.T) {
 	for _, server := range []string{"", "kafka", "kafka:", ":9092", "kafka:http", "kafka:99999", "kafka:9092,", "ann:" + secret + "@kafka:9092"} {
 		_, err := parseServers(server)
 		checkOutcome(t, err, "an address is HOST:PORT")
+	}
+}
+
+func TestRedpandaIsRefused(t *testing.T) {
+	_, addr := startFake(t, kfake.ClusterID("redpanda.5d2f"))
+	expect(t, Options{BootstrapServer: addr}, "it is Redpanda")
+}
+
+func TestOneBadTopicLeavesTheRest(t *testing.T) {
+	fake, addr := startFake(t, kfake.SeedTopics(1, "leaderless"))
+	serveMetadata(fake, addr,
+		kmsg.MetadataResponseTopic{Topic: new("orders"), Partitions: []kmsg.MetadataResponseTopicPartition{{Replicas: []int32{0}, ISR: []int32{0}}}},
+		kmsg.MetadataResponseTopic{Topic: new("leaderless"), ErrorCode: kerr.LeaderNotAvailable.Code})
+	topics := expect(t, Options{BootstrapServer: addr}, "").Topics
+	if len(topics) != 2 || !strings.Contains(topics[0].Doubt, "LEADER_NOT_AVAILABLE") || topics[1].Doubt != "" {
+		t.Errorf("read %+v", topics)
+	}
+}
+
+func TestTopicDuringAReassignment(t *testing.T) {
+	detail := kadm.TopicDetail{Topic: "t", Partitions: kadm.PartitionDetails{0: {Replicas: []int32{1, 2, 3, 4}, ISR: []int32{1, 2}}}}
+	configs := map[string]kmsg.DescribeConfigsResponseResource{
+		"t": {Configs: []kmsg.DescribeConfigsResponseResourceConfig{{Name: "min.insync.replicas", Value: new("2")}}},
+	}
+	moving := kadm.ListPartitionReassignmentsResponses{"t": {0: {AddingReplicas: []int32{3, 4}, RemovingReplicas: []int32{1, 2}}}}
+	if topic := must(newTopic(detail, configs, moving)); topic.RF != 2 || topic.Doubt != "" {
+		t.Errorf("read %+v, want RF 2", topic)
+	}
+	if topic := must(newTopic(detail, configs, nil)); !strings.Contains(topic.Doubt, "reassignment") {
+		t.Errorf("without the list of reassignments, read %+v", topic)
+	}
+	if topic := must(newTopic(detail, nil, moving)); !strings.Contains(topic.Doubt, "no min.insync.replicas") {
+		t.Errorf("without configs, read %+v", topic)
 	}
 }

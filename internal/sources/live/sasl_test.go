@@ -1,6 +1,7 @@
 package live
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -30,11 +31,13 @@ func TestDenied(t *testing.T) {
 		}))
 	config := writeConfig(t, useSASL, login("PLAIN", "ann", secret))
 	for topic, failure := range map[string]string{
-		"":        "lacks the DescribeConfigs permission on some topic",
 		"orders":  `lacks the DescribeConfigs permission on topic "orders"`,
 		"payroll": `lacks the Describe permission on topic "payroll"`,
 	} {
 		expect(t, Options{BootstrapServer: addr, CommandConfig: config, Topic: topic}, failure)
+	}
+	if topic := expect(t, Options{BootstrapServer: addr, CommandConfig: config}, "").Topics[0]; !strings.Contains(topic.Doubt, "TOPIC_AUTHORIZATION_FAILED") {
+		t.Errorf("among all topics, a denied one is %+v", topic)
 	}
 }
 

@@ -60,6 +60,7 @@ var (
 	binder = slices.Concat(at(only("requiredacks", settings.Acks), stream+"kafka.binder."), boot,
 		at(java, stream+"kafka.binder.configuration.", stream+"kafka.binder.producerproperties.", stream+"kafka.default.producer.configuration."))
 	binderTopics = at(only("replicationfactor", settings.RF), stream+"kafka.binder.")
+	quarkus      = at(java, "kafka.", "%prod.kafka.", "mp.messaging.connector.smallrye-kafka.", "%prod.mp.messaging.connector.smallrye-kafka.")
 	creation     = at(created, "${1}topic.creation.default.")
 )
 
@@ -91,9 +92,15 @@ var products = []product{
 	{
 		client: "quarkus", name: "$1", marker: match(`^(?:%prod\.)?mp\.messaging\.outgoing\.("[^"]+"|[^.]+)\.`),
 		unless: `^mp\.messaging\.outgoing\.$1\.connector=smallrye-[^k]`,
-		places: at(java, "kafka.", "%prod.kafka.", "mp.messaging.connector.smallrye-kafka.", "%prod.mp.messaging.connector.smallrye-kafka.",
-			"mp.messaging.outgoing.$1.", "%prod.mp.messaging.outgoing.$1."),
+		places: slices.Concat(quarkus, at(java, "mp.messaging.outgoing.$1.", "%prod.mp.messaging.outgoing.$1.")),
 	},
+	{
+		client: "kafka-streams", marker: match(`^(?:%prod\.)?(?:quarkus\.)?kafka-streams\.`),
+		places: at(java, "kafka-streams.", "%prod.kafka-streams.", "kafka-streams.producer.", "%prod.kafka-streams.producer."),
+		topics: append(at(rfOnly, "kafka-streams."), at(source.TopicKeys, "kafka-streams.topic.")...),
+	},
+	// Quarkus gives a channel that only the code names these settings.
+	{client: "quarkus", marker: match(`^(?:%prod\.)?mp\.messaging\.`), unless: `connector=smallrye-[^k]`, places: quarkus},
 	{
 		client: "mirrormaker2", name: "$1->$2", marker: match(`^([\w-]+)->([\w-]+)\.enabled=true$`), topicRF: "2",
 		places: at(java, "producer.", "$2.producer.", "$1->$2.producer.", "$1->$2.producer.override."), topics: at(rfOnly, "", "$1->$2."),

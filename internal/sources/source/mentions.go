@@ -105,13 +105,13 @@ func mentionsIn(line, next string, above []string, isLog bool) (found []Mention)
 	}
 	line = beside.ReplaceAllString(line, "$1")
 	end := len(line)
-	switch head := keyTail.ReplaceAllString(line, ""); {
+	switch head := strings.TrimSpace(keyTail.ReplaceAllString(line, "")); {
 	case named.MatchString(line):
 		_, value, _ := strings.Cut(next, "value: ")
 		line = strings.TrimRight(line, `", `) + ": " + cmp.Or(value, "?")
 	case strings.HasSuffix(line, ":") && !strings.ContainsAny(next, ":#"), strings.HasSuffix(line, "="):
 		line += next
-	case !strings.HasSuffix(head, "=") && !strings.HasSuffix(strings.TrimSpace(head), ":"):
+	case !strings.HasSuffix(head, "=") && !strings.HasSuffix(head, ":"):
 		line += wrapped
 	}
 	for _, at := range mention.FindAllStringSubmatchIndex(line, -1) {

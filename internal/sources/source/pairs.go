@@ -122,7 +122,8 @@ func FlushesEachRecord(messages string) (string, error) {
 // WarnIfMeant warns if p looks like a setting, which d does not take under that name.
 func (d Dialect) WarnIfMeant(s *Section, p Pair) {
 	key, ok := Meant(p.Name)
-	if !ok {
+	// Quotes are a sign of another form, in which the key may well do something.
+	if !ok || strings.ContainsAny(p.Name, `"'`) {
 		return
 	}
 	why := " here: it is a setting of the broker or the topic"
