@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"kafkamc/explore"
+	"kafkamc/internal/settings"
 	"kafkamc/model"
 )
 
@@ -56,7 +57,15 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		return nil, err
 	}
 	keys, traced := make([]key, len(questions)), map[key]bool{}
+	// Thousands of topics share a few settings, and to validate them is slow.
+	valid := map[settings.Settings]bool{}
 	for i, q := range questions {
+		if !valid[q.Settings] {
+			if err := q.Settings.Validate(); err != nil {
+				return nil, err
+			}
+			valid[q.Settings] = true
+		}
 		k, err := q.key()
 		if err != nil {
 			return nil, err

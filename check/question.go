@@ -40,9 +40,6 @@ func (q Question) key() (key, error) {
 	if err := q.Bounds.Validate(); err != nil {
 		return key{}, err
 	}
-	if err := q.Settings.Validate(); err != nil {
-		return key{}, err
-	}
 	k := key{config: q.Settings.Model(q.Bounds.Records), bounds: q.Bounds, firstViolation: q.FirstViolation}
 	if len(q.Properties) == 0 {
 		q.Properties = invariants.Defaults()

@@ -36,7 +36,9 @@ var libraryNames = []string{
 }
 
 // Names lists the libraries and then the products, as --client spells them.
-func Names() []string { return slices.Concat(libraryNames, slices.Sorted(maps.Keys(products))) }
+func Names() []string { return slices.Clone(allNames) }
+
+var allNames = slices.Concat(libraryNames, slices.Sorted(maps.Keys(products)))
 
 func (l Library) String() string { return libraryNames[l] }
 
@@ -52,13 +54,13 @@ type Client struct {
 // Parse reads NAME or NAME:RELEASE.
 func Parse(text string) (Client, error) {
 	name, version, versioned := strings.Cut(text, ":")
-	i, err := names.Index("client", name, Names())
+	i, err := names.Index("client", name, allNames)
 	if err != nil {
 		return Client{}, err
 	}
 	c := Client{Library: Library(i)}
-	if p, ok := products[Names()[i]]; ok {
-		c = Client{Library: p.library, Product: Names()[i]}
+	if p, ok := products[allNames[i]]; ok {
+		c = Client{Library: p.library, Product: allNames[i]}
 	}
 	if !versioned {
 		return c, nil

@@ -38,7 +38,7 @@ func (l logicalLine) continues(next string) bool {
 		return next != "" && strings.Trim(next, " ,0123456789") == ""
 	case strings.Contains(l.text, "Configs:"):
 		// The next topic's line may be broken within its first word.
-		return restOfConfigs.MatchString(next) && !strings.HasPrefix("Topic:", strings.TrimSpace(next))
+		return restOfConfigs.MatchString(next) && !strings.HasPrefix("Topic:", strings.TrimSpace(next)) //nolint:gocritic // next is the prefix.
 	}
 	return len(l.breaks) < 100
 }

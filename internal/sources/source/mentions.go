@@ -46,9 +46,11 @@ var (
 		for _, s := range spellings {
 			names = append(names, "("+strings.ReplaceAll(s.pattern, "~", "[._-]?")+")")
 		}
-		return regexp.MustCompile(`(?i)(?:` + strings.Join(names, "|") + `)(?:\\?["'\]])*` +
+		return regexp.MustCompile(`(?i)^(?:` + strings.Join(names, "|") + `)(?:\\?["'\]])*` +
 			`(?:\s*(?:=>|[=:]|,\s*"?value\w*"?\s*:)\s*\\?["']?([^\s"',;}\\]+)|\s+["']?(-?\d+|all|true|false|\$)(?:\b|[\w{]))`)
 	}()
+	// openings are how the spellings start. To try the pattern only there is several times as fast.
+	openings   = []string{"min", "unc", "flu", "rep", "ena", "ide", "max", "req", "ack", "mes", "ret"}
 	mayMention = []string{"replica", "unclean", "idempoten", "flight", "flush", "acks", "retries", "min.isr", "min_isr", "min-isr", "minisr"}
 
 	// Comment matches from where a comment starts.
@@ -60,7 +62,6 @@ var (
 	// named is an entry of a list of names and values.
 	named = regexp.MustCompile(`\bname"?:\s*"?[\w.-]+"?,?\s*$`)
 
-	keyTail = regexp.MustCompile(`[\w.%\[\]"-]*$`)
 	// decoy is a replication factor or a minimum of Kafka's own topics, or of another product.
 	decoy = regexp.MustCompile(`offset|transaction|storage|checkpoint|heartbeat|confluent|license|metric|monitor|deadletter|` +
 		`dlq|share|schema|kafkastore|ksql|control.?center|history|remote.?log|sample|dfs|cassandra|keyspace|pulsar|solr|^%(dev|test)\.`)
@@ -97,16 +98,18 @@ func mentionsIn(line, next string, above []string, isLog bool) (found []Mention)
 		return nil
 	}
 	whole := len(line)
-	if start := Comment.FindStringIndex(line); start != nil {
-		line = line[:start[0]]
+	if strings.ContainsAny(line, "#!/;") {
+		line = Comment.Split(line, 2)[0]
 	}
 	if len(line) < whole || strings.Contains(line, "synonyms={") {
 		wrapped = ""
 	}
-	line = beside.ReplaceAllString(line, "$1")
+	if strings.Contains(line, "{") {
+		line = beside.ReplaceAllString(line, "$1")
+	}
 	end := len(line)
-	switch head := strings.TrimSpace(keyTail.ReplaceAllString(line, "")); {
-	case named.MatchString(line):
+	switch head := strings.TrimSpace(strings.TrimSuffix(line, keyTail(line))); {
+	case strings.Contains(line, "name") && named.MatchString(line):
 		_, value, _ := strings.Cut(next, "value: ")
 		line = strings.TrimRight(line, `", `) + ": " + cmp.Or(value, "?")
 	case strings.HasSuffix(line, ":") && !strings.ContainsAny(next, ":#"), strings.HasSuffix(line, "="):
@@ -114,29 +117,27 @@ func mentionsIn(line, next string, above []string, isLog bool) (found []Mention)
 	case !strings.HasSuffix(head, "=") && !strings.HasSuffix(head, ":"):
 		line += wrapped
 	}
-	for _, at := range mention.FindAllStringSubmatchIndex(line, -1) {
-		if m, ok := readMention(line, at, above); ok && at[0] < end {
-			found = append(found, m)
+	for start := 0; start < min(end, len(line)-3); start++ {
+		const lowerCase = 0x20
+		if !slices.Contains(openings, string([]byte{line[start] | lowerCase, line[start+1] | lowerCase, line[start+2] | lowerCase})) {
+			continue
+		}
+		if groups := mention.FindStringSubmatch(line[start:]); groups != nil {
+			if m, ok := readMention(line, start, groups, above); ok {
+				found = append(found, m)
+			}
+			start += len(groups[0]) - 1
 		}
 	}
 	return found
 }
 
 // readMention reports false for a decoy.
-func readMention(line string, at []int, above []string) (m Mention, ok bool) {
-	group := func(i int) string {
-		if at[2*i] < 0 {
-			return ""
-		}
-		return line[at[2*i]:at[2*i+1]]
-	}
-	i := 0
-	for group(i+1) == "" {
-		i++
-	}
-	name, value := group(i+1), group(len(spellings)+1)+group(len(spellings)+2)
+func readMention(line string, start int, groups, above []string) (m Mention, ok bool) {
+	i := slices.IndexFunc(groups[1:], func(group string) bool { return group != "" })
+	name, value := groups[i+1], groups[len(spellings)+1]+groups[len(spellings)+2]
 	m = Mention{Name: strings.ToLower(name), Key: spellings[i].key, Value: valueOf(spellings[i].key, value)}
-	prefix := strings.TrimLeft(keyTail.FindString(line[max(0, at[0]-200):at[0]]), `"-`)
+	prefix := strings.TrimLeft(keyTail(line[max(0, start-200):start]), `"-`)
 	// As in "stacks", but not "producerAcks".
 	if n := len(prefix); n > 0 && unicode.IsLetter(rune(prefix[n-1])) && unicode.IsUpper(rune(prefix[n-1])) == unicode.IsUpper(rune(name[0])) {
 		return m, false
@@ -153,6 +154,13 @@ func readMention(line string, at []int, above []string) (m Mention, ok bool) {
 	}
 	producer, consumer := Whose(path)
 	return m, !consumer && (producer || !spellings[i].common) && !strings.HasPrefix(prefix, "%dev.") && !strings.HasPrefix(prefix, "%test.")
+}
+
+// keyTail is the end of text that may be part of a key.
+func keyTail(text string) string {
+	return text[len(strings.TrimRightFunc(text, func(c rune) bool {
+		return c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) || strings.ContainsRune(`_.%[]"-`, c)
+	})):]
 }
 
 // lastPart is a key's own prefix, or else the key above it. A topic's name there is no decoy.
@@ -185,7 +193,10 @@ func parents(line string, above []string) (path string) {
 	depth := indent(line)
 	for _, outer := range slices.Backward(above[max(0, len(above)-farthest):]) {
 		section := strings.HasPrefix(outer, "[") && strings.HasSuffix(outer, "]")
-		if word := firstWord.FindStringSubmatch(outer); word != nil && (section || indent(outer) < depth) && !Comment.MatchString(outer) {
+		if !section && (depth == 0 || indent(outer) >= depth) {
+			continue
+		}
+		if word := firstWord.FindStringSubmatch(outer); word != nil && !Comment.MatchString(outer) {
 			if path, depth = strings.ToLower(word[1])+"."+path, indent(outer); section {
 				break
 			}

@@ -103,7 +103,7 @@ func (b *blamer) blame(ctx context.Context, c *Check) error {
 }
 
 func (b *blamer) options(ctx context.Context, c *Check, bounds check.Bounds, properties []invariants.Property) ([]advise.Option, error) {
-	key := fmt.Sprint(c.Result.Settings, bounds, properties)
+	key := fmt.Sprintf("%v %v %v", c.Result.Settings, bounds, properties)
 	if options, ok := b.known[key]; ok {
 		return options, nil
 	}
