@@ -206,7 +206,7 @@ func (one instance) section(role source.Role, rank settings.Rank, places []place
 		for _, term := range slices.Backward(place.Terms) {
 			d.Terms = append(d.Terms, source.Term{Name: prefix + term.Name, Key: term.Key})
 			for _, p := range one.byName[prefix+term.Name] {
-				if p.Raw = cmp.Or(dotNetAcks[strings.ToLower(p.Raw)], p.Raw); term.Key != settings.RF || p.Raw != "-1" {
+				if p.Raw = cmp.Or(dotNetAcks[strings.ToLower(strings.TrimSpace(p.Raw))], p.Raw); term.Key != settings.RF || p.Raw != "-1" {
 					pairs = append(pairs, p)
 				}
 			}
