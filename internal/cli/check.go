@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"kafkamc/check"
 	"kafkamc/internal/settings"
-
-	"github.com/spf13/pflag"
 )
 
 func checkCommand() command {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"kafkamc/check"
-
 	"github.com/spf13/pflag"
+
+	"kafkamc/check"
 )
 
 // These limits only catch slips of the finger: no machine or CI system comes near them.

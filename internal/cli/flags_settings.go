@@ -113,7 +113,7 @@ func (f *settingsFlags) input(ctx context.Context, con *console, paths []string)
 	in = sources.Input{Paths: paths, Stdin: con.stdin, Topics: f.topics, Profile: f.profile, Overrides: f.overrides}
 	switch options := f.cluster; {
 	case options.BootstrapServer != "":
-		if len(f.topics) == 1 && !strings.ContainsAny(f.topics[0], "*?[") {
+		if len(f.topics) == 1 && !sources.IsGlob(f.topics[0]) {
 			options.Topic = f.topics[0]
 		}
 		in.Cluster, err = live.Read(ctx, options)
@@ -134,8 +134,11 @@ func (f *settingsFlags) load(ctx context.Context, con *console, paths []string) 
 }
 
 func (f *settingsFlags) refuseIfStrict(all ...settings.Resolved) error {
+	if !f.strict {
+		return nil
+	}
 	for _, resolved := range all {
-		if err := resolved.Strict(func(string) bool { return false }); f.strict && err != nil {
+		if err := resolved.Strict(func(string) bool { return false }); err != nil {
 			return err
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"kafkamc/internal/saved"
-
 	"github.com/spf13/pflag"
+
+	"kafkamc/internal/saved"
 )
 
 func mergeCommand() command {

@@ -5,9 +5,9 @@ import (
 	"io"
 	"time"
 
-	"kafkamc/check"
-
 	"github.com/dustin/go-humanize"
+
+	"kafkamc/check"
 )
 
 const eraseLine = "\r\x1b[K"

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"kafkamc/check"
-	"kafkamc/internal/text"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"kafkamc/check"
+	"kafkamc/internal/text"
 )
 
 // Format is the version of the document. Adding a key does not change it: readers skip keys that

@@ -24,12 +24,15 @@ var (
 // Unnamed is the pattern for a producer without a name, and for the defaults of a cluster without topics.
 const Unnamed = "(unnamed)"
 
+// IsGlob reports whether a pattern may stand for more than one topic or producer.
+func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[") }
+
 // Matches reports whether a topic or a producer has a name, or fits a glob. There "*" also stands for "/".
 func Matches(pattern, name string) bool {
 	if pattern == Unnamed {
 		return name == ""
 	}
-	if pattern == name || !strings.ContainsAny(pattern, "*?[") {
+	if pattern == name || !IsGlob(pattern) {
 		return pattern == name
 	}
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))

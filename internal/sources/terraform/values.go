@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"kafkamc/internal/sources/source"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,6 +13,8 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"kafkamc/internal/sources/source"
 )
 
 var terraformFunctions = map[string]function.Function{

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"kafkamc/internal/saved"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"kafkamc/internal/saved"
 )
 
 // Document stores the checks with their results, so that shards can be compared with their specs
