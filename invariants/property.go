@@ -32,6 +32,12 @@ type property struct {
 	reads model.Facts
 	// usual: it is checked when none is named.
 	usual bool
+	// proofs are the abstractions that clear it, if it holds in them all.
+	proofs []model.Abstraction
+	// unbounded is how well they do for any number of faults.
+	unbounded Reach
+	// harmless ends a sentence that begins "any number of crashes".
+	harmless string
 	// promise says what it means that the property holds.
 	promise string
 	// conclusion ends a trace. It is a text/template over the ending that package traces defines.
@@ -40,45 +46,66 @@ type property struct {
 	records int
 }
 
+// Reach says whether a property can be checked for any number of faults.
+type Reach uint8
+
+// The reaches.
+const (
+	Bounded Reach = iota
+	// Sometimes: it can be proved for some settings, and with a bound on records. For others it stays unknown.
+	Sometimes
+	// Always: the search lists every way to break it, for any number of records too.
+	Always
+)
+
+var byLog = []model.Abstraction{model.AbstractLog}
+
 var properties = []property{
 	NoLostAck: {
 		name: "no-lost-ack", broken: lostAck, reads: model.Outcomes | model.LeaderLogs, usual: true,
+		proofs: []model.Abstraction{model.MarkedAck}, unbounded: Always, harmless: "lose nothing that was acknowledged",
 		promise: "no record reported as sent is lost", records: 1,
 		conclusion: "{{.Record}} {{if .FireAndForget}}counted as sent{{else}}was acknowledged{{end}} in step {{.AckedIn}}, but {{.Lacking}}.",
 	},
 	NoDuplicate: {
 		name: "no-duplicate", broken: whereCommitted(repeated), reads: model.LeaderLogs | model.OutOfTurn, usual: true,
+		proofs: byLog, unbounded: Sometimes, harmless: "duplicate nothing",
 		promise: "no record is committed twice", records: 1,
 		conclusion: "{{.Record}} is committed twice on {{.Broker}}, so consumers read it twice.",
 	},
 	InOrder: {
 		name: "in-order", broken: whereCommitted(overtaken), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn, usual: true,
+		proofs: byLog, unbounded: Sometimes, harmless: "reorder nothing",
 		promise: "records are committed in the order sent", records: 2,
 		conclusion: "{{.Record}} was sent before {{.OtherRecord}}, but {{.Broker}} has committed {{.OtherRecord}} " +
 			"{{if .Stored}}first{{else}}while the producer is still trying {{.Record}}{{end}}.",
 	},
 	NoLostRead: {
 		name: "no-lost-read", broken: lostRead, reads: model.Outcomes | model.LeaderLogs | model.LeaderWatermarks,
+		proofs: []model.Abstraction{model.MarkedRead}, unbounded: Always, harmless: "lose nothing that a consumer could read",
 		promise: "no record that a consumer could read is lost", records: 1,
 		conclusion: "Consumers could read {{.Record}} from step {{.ExposedIn}}, but {{.Lacking}}.",
 	},
 	LogMatching: {
 		name: "log-matching", broken: mismatch, reads: model.LeaderLogs | model.LeaderWatermarks | model.FollowerLogs,
+		// Of two committed entries at one offset, the leader that committed the later lacked the earlier.
+		proofs:  []model.Abstraction{model.MarkedRead, model.MarkedEarlierBatch},
 		promise: "replicas agree below their high watermarks", records: 2,
 		conclusion: "At offset {{.ShownOffset}}, below both high watermarks, {{.Broker}} has {{.EntryOn .Broker}} but {{.Other}} has {{.EntryOn .Other}}.",
 	},
 	FailedMeansAbsent: {
 		name: "failed-means-absent", broken: whereCommitted(failed), reads: model.Outcomes | model.LeaderLogs | model.LeaderWatermarks,
+		proofs:  byLog,
 		promise: "no record reported as failed is committed", records: 1,
 		conclusion: "{{.Record}} was reported as failed in step {{.FailedIn}}, but {{.Broker}} has committed it.",
 	},
 	ProducerSurvives: {
-		name: "producer-survives", broken: stopped, reads: model.ProducerStop,
+		name: "producer-survives", broken: stopped, reads: model.ProducerStop, proofs: byLog,
 		promise: "no error stops the producer for good", records: 1,
 		conclusion: "The error for {{.Record}} is fatal: the producer sends nothing more until the application restarts.",
 	},
 	NoGap: {
-		name: "no-gap", broken: whereCommitted(afterGap), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn,
+		name: "no-gap", broken: whereCommitted(afterGap), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn, proofs: byLog,
 		promise: "no record is committed without an earlier one that failed", records: 2,
 		conclusion: "{{.Record}} was reported as failed in step {{.FailedIn}}, and {{.Broker}} has committed the later {{.OtherRecord}} without it.",
 	},
@@ -103,6 +130,17 @@ func (p Property) Check(s *model.State) (Violation, bool) { return properties[p]
 
 // Reads is what p looks at, for model.Options.
 func (p Property) Reads() model.Facts { return cmp.Or(properties[p].reads, model.Everything) }
+
+// Proofs are the abstractions in which p must hold, to hold in Kafka's model. It is nil if none will do.
+func (p Property) Proofs() []model.Abstraction { return properties[p].proofs }
+
+// Reach says whether p can be checked for any number of faults.
+func (p Property) Reach() Reach { return properties[p].unbounded }
+
+// Harmless says of some faults that they never break p, such as "duplicate nothing".
+func (p Property) Harmless() string {
+	return cmp.Or(properties[p].harmless, "leave "+p.String()+" intact")
+}
 
 // NeedsWatermarks reports whether p reads more of the high watermarks than a reduced model
 // keeps unless told to.

@@ -60,6 +60,8 @@ const (
 	// resends: the producer sends records again that it had given up.
 	resends
 	movesLeader
+	// sparesLeader: the deposed leader stays in the ISR.
+	sparesLeader
 	stopsBroker
 	// allowsTimeouts: it does nothing else.
 	allowsTimeouts
@@ -78,7 +80,7 @@ func init() {
 	faults = [FaultKinds]fault{
 		Rebalance: {
 			name: "rebalance", plural: "rebalances", action: MoveLeader,
-			effects: movesLeader, ways: (*kafka).rebalances, strike: (*kafka).rebalance,
+			effects: movesLeader | sparesLeader, ways: (*kafka).rebalances, strike: (*kafka).rebalance,
 			narration: "controller rebalances leaders",
 		},
 		Restart: {

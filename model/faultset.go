@@ -39,6 +39,9 @@ func (f *Fault) UnmarshalText(text []byte) error {
 // FaultSet counts faults by kind. In JSON it is an object such as {"crash": 2}.
 type FaultSet [FaultKinds]uint8
 
+// AnyNumber is a count of faults that is never used up. Only an abstraction takes it.
+const AnyNumber = MaxFaults + 1
+
 // Total is the number of faults.
 func (s FaultSet) Total() int {
 	total := 0
@@ -88,7 +91,9 @@ func (s FaultSet) Compare(other FaultSet) int {
 func (s FaultSet) String() string {
 	var parts []string
 	for kind, n := range s {
-		if n == 1 {
+		if n == AnyNumber {
+			parts = append(parts, "any "+Fault(kind).Plural())
+		} else if n == 1 {
 			parts = append(parts, "1 "+Fault(kind).String())
 		} else if n > 1 {
 			parts = append(parts, fmt.Sprint(n, " ", Fault(kind).Plural()))

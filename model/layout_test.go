@@ -11,11 +11,11 @@ import (
 	"testing"
 )
 
-// searchFiles join Kafka to the search. Every other file is either a reduction's or an actor's.
+// searchFiles join Kafka to the search. Every other file is a reduction's, an abstraction's or an actor's.
 var searchFiles = []string{"model.go", "facts.go", "pack.go", "unpack.go", "validate.go", "decide.go"}
 
 func ofSearch(file string) bool {
-	return strings.HasPrefix(file, "reduce") || slices.Contains(searchFiles, file)
+	return strings.HasPrefix(file, "reduce") || strings.HasPrefix(file, "abstract") || slices.Contains(searchFiles, file)
 }
 
 // Someone who compares an actor with the broker's source must not have to understand the search.

@@ -51,7 +51,7 @@ func (k *kafka) mayJoin(s *State, leader, follower BrokerID) bool {
 	switch p := &k.config.Protocol; {
 	case r.isr.Has(follower) || !k.mayPropose(r) || end < r.highWatermark:
 		return false
-	case p.RefuseFenced && (c.Fenced | c.Stopping | r.stillFenced()).Has(follower):
+	case p.RefuseFenced && (c.Stopping.Has(follower) || !k.proposesFenced && (c.Fenced|r.stillFenced()).Has(follower)):
 		return false
 	default:
 		return !p.JoinAtEpochStart || end >= r.epochStart
@@ -78,7 +78,7 @@ func (k *kafka) shrinkISR(s *State, b BrokerID) {
 	r := s.Replica(b)
 	var lagging BrokerSet
 	for f := range (r.isr &^ b.set()).All {
-		if other := s.Replica(f); r.reported[f] != r.end+1 && (!other.up || r.timeouts[f]+other.timeouts[b] > 0) {
+		if other := s.Replica(f); (k.busy || r.reported[f] != r.end+1) && (!other.up || r.timeouts[f]+other.timeouts[b] > 0) {
 			lagging |= f.set()
 		}
 	}

@@ -30,13 +30,20 @@ var (
 	keepsViolations = []Reduction{KeepViolations}
 )
 
+// The models that a reduction may be for, besides the Exact one alone.
+var (
+	onlyMarked  = []Abstraction{MarkedAck, MarkedRead, MarkedEarlierBatch}
+	withBrokers = append([]Abstraction{Exact}, onlyMarked...)
+	everywhere  = append([]Abstraction{AbstractLog}, withBrokers...)
+)
+
 // Shorthands for the rows. They name each member, so that a new fact or effect is in none of them.
 const (
 	recordFacts    = Outcomes | LeaderLogs | OutOfTurn | ProducerStop
 	watermarkFacts = LeaderWatermarks | FollowerLogs
 
 	producerEffects = endsRequests | endsBatches | agesBatches | resends
-	brokerEffects   = movesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk
+	brokerEffects   = movesLeader | sparesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk
 )
 
 // A reduction leaves out steps or states.
@@ -47,6 +54,8 @@ type reduction struct {
 	survives  effects
 	// suits is nil if it is sound for every configuration.
 	suits func(*kafka) bool
+	// within is the models that it is for. Nil is the Exact one alone.
+	within []Abstraction
 
 	// filters look at the steps of some actions.
 	filters map[Action]filter
@@ -62,7 +71,7 @@ var reductions = []*reduction{
 	&outlines,
 	&hurriedFailures, &hurriedRequests, &idleBystanders, &hurriedBystanders, &doomedProposals,
 	&latePartitions, &hurriedPartitions, &highestWatermarks, &promptWatermarks,
-	&deadFields, &roughWatermarks, &rankedEpochs, &symmetry,
+	&settledPositions, &deadFields, &roughWatermarks, &rankedEpochs, &symmetry,
 }
 
 // reducer is the reductions that are on.
@@ -87,11 +96,20 @@ type marks struct {
 	// lateRefusals is how often an outline may still answer NOT_ENOUGH_REPLICAS_AFTER_APPEND,
 	// where each such answer adds a copy.
 	lateRefusals uint8
+
+	abstraction Abstraction
+	// hazards and confirmed are an AbstractLog's. That many sequences of the producer's session have
+	// been acknowledged under their present numbers.
+	hazards   hazards
+	confirmed sequence
 }
 
 func (m *Model) chooseReductions() {
 	if m.reads = cmp.Or(m.options.Reads, recordFacts); m.options.Watermarks {
 		m.reads |= watermarkFacts
+	}
+	if m.options.Abstraction.marked() {
+		m.reads |= LeaderWatermarks
 	}
 	for _, r := range reductions {
 		if !m.uses(r) {
@@ -115,6 +133,9 @@ func (m *Model) uses(r *reduction) bool {
 }
 
 func (m *Model) allows(r *reduction) bool {
+	if a := m.options.Abstraction; !slices.Contains(r.within, a) && (r.within != nil || a != Exact) {
+		return false
+	}
 	return m.reads&^r.preserves == 0 && !m.options.Faults.may(^r.survives) && (r.suits == nil || r.suits(&m.kafka))
 }
 
@@ -129,6 +150,10 @@ func (m *Model) expand(s *State) {
 		return
 	case s.outline != exact:
 		m.outlineSteps(s)
+	case s.abstraction == AbstractLog:
+		m.logSteps(s)
+	case s.abstraction != Exact:
+		m.markedSteps(s)
 	default:
 		m.kafka.steps(s)
 	}
@@ -147,6 +172,9 @@ func (m *Model) refine(from, to *State, step Step) bool {
 		if !keep(m, from, to, step) {
 			return false
 		}
+	}
+	if from.abstraction != Exact {
+		return m.endAbstractStep(from, to, step)
 	}
 	return from.outline == exact || endOutlineStep(from, to, step)
 }

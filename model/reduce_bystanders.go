@@ -4,6 +4,7 @@ package model
 // with such a step there is one without it that does the same and is no longer.
 var idleBystanders = reduction{
 	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	within:  withBrokers,
 	filters: map[Action]filter{Fence: fenceMatters, ProposeShrink: shrinkMatters},
 }
 
@@ -11,7 +12,8 @@ var idleBystanders = reduction{
 // else for it, so the state after them can do all that the state before could.
 var hurriedBystanders = reduction{
 	levels: keepsVerdicts, preserves: idleBystanders.preserves, survives: idleBystanders.survives,
-	merge: (*Model).returnBystanders,
+	within: withBrokers,
+	merge:  (*Model).returnBystanders,
 }
 
 // bystander reports that no election and no pending proposal depends on b's lease. Being down or

@@ -3,7 +3,8 @@ package model
 // deadFields clears what can no longer influence any step or property.
 var deadFields = reduction{
 	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
-	merge: (*Model).forget,
+	within: everywhere,
+	merge:  (*Model).forget,
 }
 
 func (m *Model) forget(s *State) {

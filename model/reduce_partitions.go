@@ -4,12 +4,14 @@ package model
 // allow timeouts, so any run can put it off until then.
 var latePartitions = reduction{
 	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	within:  withBrokers,
 	filters: map[Action]filter{Isolate: markIsolated, ProposeShrink: timesOutIsolated},
 }
 
 // hurriedPartitions takes a partition and that timeout as one step.
 var hurriedPartitions = reduction{
 	levels: keepsVerdicts, preserves: latePartitions.preserves, survives: latePartitions.survives,
+	within:  withBrokers,
 	filters: map[Action]filter{Isolate: timeOutAtOnce},
 }
 

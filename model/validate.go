@@ -45,10 +45,18 @@ func (p Producer) validate() error {
 	return nil
 }
 
-// Validate refuses a count past MaxFaults, and a level of reduction that does not exist.
+// Validate refuses a count past MaxFaults, and a level of reduction or an abstraction that does not exist.
 func (o Options) Validate() error {
 	if o.Reduction != NoReduction && !slices.Contains(keepsTraces, o.Reduction) {
 		return fmt.Errorf("there is no Reduction %d", o.Reduction)
+	}
+	if !slices.Contains(everywhere, o.Abstraction) {
+		return fmt.Errorf("there is no Abstraction %d", o.Abstraction)
+	}
+	for kind, n := range o.Faults {
+		if n == AnyNumber && o.Abstraction != Exact {
+			o.Faults[kind] = 0
+		}
 	}
 	return o.Faults.Validate()
 }

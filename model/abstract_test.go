@@ -1,0 +1,438 @@
+package model
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"kafkamc/explore"
+)
+
+// move is one step of a run, between two states.
+type move struct {
+	Step
+	from, to State
+}
+
+// randomRun picks an action and then a step of it, so that those with many variants do not crowd out
+// the others. Each run has its own taste, and so may keep a broker in the dark for long.
+func randomRun(m *Model, random *rand.Rand) (run []move) {
+	var taste [Actions]float64
+	for action := range Actions {
+		taste[action] = oneOf(random, 0.03, 1, 1, 4)
+		if _, isFault := action.Fault(); isFault {
+			taste[action] = 0.15
+		}
+	}
+	slow := BrokerID(1 + random.IntN(4))
+	for s := initial(m); len(run) < 70; s = run[len(run)-1].to {
+		var best move
+		soonest := -1.0
+		m.Next(&s, func(t *State) {
+			rate := taste[m.step.Action]
+			if m.step.Broker == slow && (m.step.Action == Follow || m.step.Action == LearnISR) {
+				rate /= 20
+			}
+			if at := random.ExpFloat64() / rate; soonest < 0 || at < soonest {
+				best, soonest = move{m.step, s, *t}, at
+			}
+		})
+		if soonest < 0 || best.to.overflowed {
+			break
+		}
+		run = append(run, best)
+	}
+	return run
+}
+
+// slot names a log entry. One leader writes each offset of its epoch once.
+type slot struct {
+	offset Offset
+	epoch  Epoch
+}
+
+func (e slot) in(r *Replica) bool {
+	return e.offset < r.end && r.log[e.offset].epoch() == e.epoch && r.log[e.offset].record() != EarlierBatch
+}
+
+// written is the entry that the move is the first to write, if any.
+func (v *move) written() (slot, bool) {
+	if v.Action != Append && (v.Action != Kill || v.Count == 0 || v.Peer != 0) {
+		return slot{}, false
+	}
+	r := v.from.Replica(v.Broker)
+	return slot{r.end, r.epoch}, true
+}
+
+// shadow is the states of an abstraction that may stand for a run so far.
+type shadow struct {
+	*Model
+	states []State
+}
+
+// spread adds all that the allowed steps lead to, and then keeps the wanted states.
+func (sh *shadow) spread(allowed func(from, to *State, step Step) bool, wanted func(*State) bool) bool {
+	seen := map[State]bool{}
+	for i := 0; i < len(sh.states); i++ {
+		from := sh.states[i]
+		seen[from] = true
+		sh.Next(&from, func(to *State) {
+			if sh.Canonical(to); !seen[*to] && allowed(&from, to, sh.step) {
+				seen[*to] = true
+				sh.states = append(sh.states, *to)
+			}
+		})
+	}
+	sh.states = slices.DeleteFunc(sh.states, func(s State) bool { return !wanted(&s) })
+	return len(sh.states) > 0
+}
+
+// view is all that the marked entry must agree with the real run on.
+type view struct {
+	controller Controller
+	up, has    BrokerSet
+}
+
+func viewOf(s *State, has func(*Replica) bool) view {
+	v := view{controller: s.controller}
+	v.controller.LeaderEpoch = 0
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); r.up {
+			v.up |= b.set()
+		}
+		if has(s.Replica(b)) {
+			v.has |= b.set()
+		}
+	}
+	return v
+}
+
+// epoch is the one that the move belongs to: its leader's, or else the controller's as it ends.
+func (v *move) epoch() Epoch {
+	switch {
+	case slices.Contains([]Action{Append, Deduplicate, Lead, LearnISR, ProposeExpand}, v.Action):
+		return v.to.Replica(v.Broker).epoch
+	case slices.Contains([]Action{Fetch, Report, Truncate}, v.Action):
+		return v.from.Replica(v.Peer).epoch
+	}
+	return v.to.controller.LeaderEpoch
+}
+
+// promises reports whether the move acknowledges the entry or, for MarkedRead, leaves it committed.
+func (v *move) promises(a Abstraction, e slot) bool {
+	for b := range v.to.Brokers().All {
+		if r := v.to.Replica(b); a == MarkedRead && r.Leads() && r.epoch == v.epoch() && e.in(r) && r.highWatermark > e.offset {
+			return true
+		}
+	}
+	for i, q := range v.to.producer.requests {
+		was := v.from.producer.requests[i]
+		if was.stage == onItsWay {
+			was.offset = v.Offset
+		}
+		if a == MarkedAck && q.stage == answered && q.code == NoError && was.stage != answered && was.offset == e.offset &&
+			v.Action != Kill && e.in(v.to.Replica(q.to)) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchEntry follows a run with one of its entries marked, after putting its steps in the order of their epochs.
+func matchEntry(abstraction *Model, run []move, e slot) error {
+	a, has := abstraction.options.Abstraction, e.in
+	if a == MarkedEarlierBatch {
+		has = func(r *Replica) bool { return r.end > 0 && r.log[0].record() == EarlierBatch }
+	}
+	abstractView := func(s *State) view { return viewOf(s, func(r *Replica) bool { return r.end > 0 }) }
+	sh := shadow{abstraction, []State{initial(abstraction)}}
+	now := viewOf(&run[0].from, has)
+	for _, v := range slices.SortedStableFunc(slices.Values(run), func(a, b move) int { return int(a.epoch()) - int(b.epoch()) }) {
+		before, after, next := viewOf(&v.from, has), viewOf(&v.to, has), now
+		if next.has ^= before.has ^ after.has; before.controller != after.controller || before.up != after.up {
+			next.controller, next.up = after.controller, after.up
+		}
+		promise := v.promises(a, e)
+		allowed := func(_, to *State, step Step) bool {
+			// A fetch of other entries only tells the leader where the follower is.
+			alike := step.Action == v.Action || step.Action == Report && v.Action == Fetch
+			return alike && step.Broker == v.Broker && abstractView(to) == next
+		}
+		if !sh.spread(allowed, func(s *State) bool { return abstractView(s) == next && (s.promised() || !promise) }) {
+			return fmt.Errorf("abstraction %d of %+v has no match for %+v, from %+v to %+v (promise: %t)", a, e, v.Step, now, next, promise)
+		}
+		now = next
+	}
+	return nil
+}
+
+// uncounting leaves some kinds uncounted, which must only add runs.
+func uncounting(set FaultSet, random *rand.Rand) FaultSet {
+	for kind, n := range set {
+		if n > 0 && random.IntN(3) == 0 {
+			set[kind] = AnyNumber
+		}
+	}
+	return set
+}
+
+// abstractScenario has more of what the abstractions have to get right: deposed leaders, and fsync.
+func abstractScenario(random *rand.Rand, size size) scenario {
+	c := randomScenario(random, size)
+	c.faults[TornRoll] = 0
+	if random.IntN(3) == 0 {
+		c.faults = oneOf(random, FaultSet{Rebalance: 2, Crash: 1}, FaultSet{Partition: 2, Drop: 1}, FaultSet{Crash: 1, Partition: 1, Drop: 1},
+			FaultSet{DiskLoss: 2, Drop: 1}, FaultSet{Crash: 2, PowerLoss: 1, Partition: 1}, FaultSet{Drop: 2, Expire: 1})
+	}
+	return c
+}
+
+// A matcher compares some random runs of one seed with an abstraction, which spoil may damage first.
+type matcher func(seed int, spoil func(*Model)) error
+
+func matchMarked(seed int, spoil func(*Model)) error {
+	random := rand.New(rand.NewPCG(uint64(seed), 1))
+	c := abstractScenario(random, oneOf(random, size{2, 2, 4}, size{3, 2, 3}, size{3, 3, 5}, size{4, 2, 4}))
+	run := randomRun(c.model(NoReduction), random)
+	for _, a := range onlyMarked {
+		if !a.Covers(c.Config, c.faults) || len(run) == 0 || a == MarkedEarlierBatch && c.Producer.Fresh {
+			continue
+		}
+		m := New(c.Config, Options{Faults: uncounting(c.faults, random), Abstraction: a})
+		spoil(m)
+		for i, v := range run {
+			if e, ok := v.written(); ok && a != MarkedEarlierBatch || i == 0 && a == MarkedEarlierBatch {
+				if err := matchEntry(m, run, e); err != nil {
+					return fmt.Errorf("seed %d, %v: %w", seed, c, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// producerView is all that the abstract log must agree with the real run on.
+type producerView struct {
+	started, acked, failed, requested, current RecordSet
+	queue                                      [MaxRecords]Record
+	sequences                                  [MaxRecords]sequence
+	stoppedBy                                  Record
+}
+
+func producerViewOf(s *State) producerView {
+	p := &s.producer
+	v := producerView{started: p.started, acked: p.acked, failed: p.failed, requested: p.requested(), queue: p.queue, stoppedBy: p.stoppedBy}
+	for r := range p.open().All {
+		if v.sequences[r-1] = p.batches[r-1].sequence(); p.batches[r-1].session() == p.session {
+			v.current |= r.Set()
+		}
+	}
+	return v
+}
+
+// trunkOf is the longest log that a leader commits in the run, if the abstract log has room for it.
+func trunkOf(run []move) (trunk Replica, fits bool) {
+	for _, v := range run {
+		for b := range v.to.Brokers().All {
+			if r := v.to.Replica(b); r.Leads() && r.highWatermark >= trunk.end {
+				trunk = *r
+				trunk.cut(r.highWatermark)
+			}
+		}
+	}
+	s := State{}
+	for o, b := range trunk.log[:trunk.end] {
+		s.replicas[0].log[o] = b.inEpoch(0)
+	}
+	return trunk, endLogStep(&s, &s)
+}
+
+// matchTrunk follows the producer through a run, and each append that ends up in the trunk.
+func matchTrunk(abstraction *Model, run []move, trunk Replica) error {
+	sh := shadow{abstraction, []State{initial(abstraction)}}
+	end := Offset(0)
+	if trunk.end > 0 && trunk.log[0].record() == EarlierBatch || trunk.end == 0 && !abstraction.kafka.config.Producer.Fresh {
+		end++
+	}
+	for _, v := range run {
+		actions, want := []Action{DropConnection, WipeDisk}, producerViewOf(&v.to)
+		e, writes := v.written()
+		switch {
+		case writes && e.in(&trunk):
+			actions, end = append(actions, Append), end+1
+		case v.Action == Send:
+			actions = append(actions, Send)
+		case want == producerViewOf(&v.from):
+			continue
+		default:
+			actions = append(actions, Reply, Disconnect, v.Action)
+		}
+		allowed := func(_, _ *State, step Step) bool { return slices.Contains(actions, step.Action) }
+		if !sh.spread(allowed, func(s *State) bool {
+			r := s.Replica(1)
+			return producerViewOf(s) == want && r.end == end && (s.stoodIn || !v.to.stoodIn) &&
+				(end == 0 || r.log[end-1].record() == trunk.log[end-1].record())
+		}) {
+			return fmt.Errorf("the abstract log has no match for %+v, to %+v", v.Step, want)
+		}
+	}
+	return nil
+}
+
+// loses is a plain search of a marked entry.
+func loses(c scenario, a Abstraction, reduction Reduction) bool {
+	m := New(c.Config, Options{Faults: c.faults, Abstraction: a, Reduction: reduction})
+	sh, lost := shadow{m, []State{initial(m)}}, false
+	sh.spread(func(_, to *State, _ Step) bool {
+		v := viewOf(to, func(r *Replica) bool { return r.end > 0 })
+		leader := v.controller.Leader
+		lost = lost || to.promised() && (v.has == 0 || leader != 0 && to.Replica(leader).Leads() && !v.has.Has(leader))
+		return !lost
+	}, func(*State) bool { return false })
+	return lost
+}
+
+func abstractLog(c scenario, spoil func(*Model)) *Model {
+	m := New(c.Config, Options{Faults: c.faults, Abstraction: AbstractLog, Reduction: KeepTraces, Losses: Losses{
+		Acked: loses(c, MarkedAck, KeepVerdicts), EarlierBatch: loses(c, MarkedEarlierBatch, KeepVerdicts),
+	}})
+	spoil(m)
+	return m
+}
+
+func producerViews(m *Model) map[producerView]bool {
+	views, sh := map[producerView]bool{}, shadow{m, []State{initial(m)}}
+	// No log can tell the producer anything, and none is looked at.
+	sh.spread(func(_, to *State, step Step) bool {
+		return to.abstraction == Exact || step.Action != Append && step.Action != DropConnection
+	}, func(s *State) bool { views[producerViewOf(s)] = true; return false })
+	return views
+}
+
+// reachLog is for the sequence errors that a random run would hardly ever meet.
+func reachLog(seed int, spoil func(*Model)) error {
+	random := rand.New(rand.NewPCG(uint64(seed), 3))
+	c := randomScenario(random, oneOf(random, size{1, 2, 3}, size{1, 3, 2}, size{2, 2, 2}, size{2, 2, 1}))
+	c.Producer = Producer{Acks: AcksAll, Idempotence: true, Retries: 1000, MaxInFlight: oneOf(random, 1, 1, 5), Fresh: c.Producer.Fresh}
+	if c.RF == 2 && random.IntN(3) == 0 {
+		c.faults = oneOf(random, FaultSet{Partition: 2}, FaultSet{Rebalance: 1, Crash: 1}, FaultSet{Crash: 2})
+		c.MinISR, c.Producer.MaxInFlight, c.Producer.Fresh = 1, 1, false
+	}
+	if !AbstractLog.Covers(c.Config, c.faults) {
+		return nil
+	}
+	possible := producerViews(abstractLog(c, spoil))
+	for v := range producerViews(c.model(KeepVerdicts)) {
+		if !possible[v] {
+			return fmt.Errorf("seed %d, %v: the abstract log cannot reach %+v", seed, c, v)
+		}
+	}
+	return nil
+}
+
+func matchLog(seed int, spoil func(*Model)) error {
+	random := rand.New(rand.NewPCG(uint64(seed), 2))
+	c := abstractScenario(random, oneOf(random, size{1, 2, 3}, size{2, 2, 1}, size{2, 2, 2}, size{2, 2, 3}))
+	if !AbstractLog.Covers(c.Config, c.faults) {
+		return nil
+	}
+	m := abstractLog(c, spoil)
+	for range 6 {
+		run := randomRun(c.model(NoReduction), random)
+		if trunk, fits := trunkOf(run); fits {
+			if err := matchTrunk(m, run, trunk); err != nil {
+				return fmt.Errorf("seed %d, %v: %w", seed, c, err)
+			}
+		}
+	}
+	return nil
+}
+
+const (
+	markedSeeds = 1500
+	logSeeds    = 200
+	reachSeeds  = 100
+)
+
+func wantMatch(t *testing.T, match matcher, seeds int) {
+	t.Helper()
+	t.Parallel()
+	for seed := range seeds {
+		if err := match(seed, func(*Model) {}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestMarkedEntryMatchesEveryStep(t *testing.T) { wantMatch(t, matchMarked, markedSeeds) }
+func TestAbstractLogMatchesEveryStep(t *testing.T) { wantMatch(t, matchLog, logSeeds) }
+
+func TestAbstractLogGivesEveryError(t *testing.T) { wantMatch(t, reachLog, reachSeeds) }
+
+func TestABrokenAbstractionIsCaught(t *testing.T) {
+	for name, c := range map[string]struct {
+		match matcher
+		seeds int
+		spoil func(*Model)
+	}{
+		"followers never lag behind others":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.busy = false }},
+		"no retry is answered from the log":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
+		"a closed epoch forgets positions":   {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
+		"no acknowledged batch is ever lost": {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
+		"the earlier batch is never lost":    {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
+		"no request is read late":            {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
+		"no broker restarts":                 {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
+		"no deposed leader runs":             {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range c.seeds {
+				if c.match(seed, c.spoil) != nil {
+					return
+				}
+			}
+			t.Error("every run was matched")
+		})
+	}
+}
+
+func TestReductionsKeepTheLossOfAMarkedEntry(t *testing.T) {
+	forScenarios(t, 300, []size{{2, 1, 2}, {2, 1, 3}, {3, 1, 1}, {1, 1, 2}, {2, 1, 2}}, func(t *testing.T, c scenario, random *rand.Rand) {
+		t.Helper()
+		if c.RF < 3 {
+			c.faults = uncounting(c.faults, random)
+		}
+		if a := oneOf(random, onlyMarked...); a.Covers(c.Config, c.faults) {
+			if plain, reduced := loses(c, a, NoReduction), loses(c, a, KeepVerdicts); plain != reduced {
+				t.Errorf("abstraction %d with %s: lost is %t, but %t when reduced", a, c.faults, plain, reduced)
+			}
+		}
+	})
+}
+
+func TestAbstractStatesPackAndRename(t *testing.T) {
+	forScenarios(t, 300, walkSizes, func(t *testing.T, c scenario, random *rand.Rand) {
+		t.Helper()
+		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, MarkedAck, MarkedRead), Reduction: KeepTraces}
+		if !options.Abstraction.Covers(c.Config, c.faults) {
+			return
+		}
+		m := New(c.Config, options)
+		for _, v := range randomRun(m, random) {
+			var w explore.Writer
+			got, renamed := initial(m), v.to
+			m.Pack(&v.to, &w)
+			if m.Unpack(explore.NewReader(w.Words()), &got); got != v.to {
+				t.Fatalf("packed %+v\nunpacked %+v", v.to, got)
+			}
+			if renamed.rf > 1 {
+				renamed.rename(&renaming{0, 2, 1, 3, 4, 5})
+			}
+			m.Canonical(&renamed)
+			if m.Canonical(&got); got != renamed {
+				t.Fatalf("%+v has two canonical forms", v.to)
+			}
+		}
+	})
+}
