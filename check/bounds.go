@@ -16,6 +16,8 @@ type Bounds struct {
 	MaxFaults int `json:"max_faults"`
 	// Faults caps each kind. A kind at 0 is left out.
 	Faults model.FaultSet `json:"faults"`
+	// Any is the kinds of which there may be any number. They are at 0 in Faults, and MaxFaults does not count them.
+	Any Kinds `json:"any,omitzero"`
 }
 
 const (
@@ -26,8 +28,10 @@ const (
 // Limits are bounds as the flags --records, --max-faults and --faults give them. Each is nil for its default.
 type Limits struct {
 	Records, MaxFaults *int
-	// Faults are each KIND or KIND:MAX.
+	// Faults are each KIND, KIND:MAX or KIND:any.
 	Faults []string
+	// AnyFaults is --max-faults any: each kind without a cap is uncounted. MaxFaults must be nil.
+	AnyFaults bool
 }
 
 // Bounds applies the defaults, and refuses what is past the model's limits.
@@ -43,9 +47,14 @@ func (l Limits) Bounds() (Bounds, error) {
 			}
 		}
 	}
-	caps, allCapped, err := parseCaps(l.Faults)
+	caps, allCapped, err := l.parseCaps()
 	if err != nil {
 		return b, err
+	}
+	for kind, limit := range caps {
+		if limit == model.AnyNumber {
+			b.Any, caps[kind] = b.Any.With(model.Fault(kind)), 0
+		}
 	}
 	if l.MaxFaults != nil {
 		b.MaxFaults = *l.MaxFaults
@@ -61,13 +70,16 @@ func (l Limits) Bounds() (Bounds, error) {
 	return b, nil
 }
 
-func parseCaps(faults []string) (caps model.FaultSet, allCapped bool, err error) {
-	if len(faults) == 0 {
+func (l Limits) parseCaps() (caps model.FaultSet, allCapped bool, err error) {
+	if len(l.Faults) == 0 {
 		return caps, false, errors.New("the list of faults is empty; for no faults, set max-faults to 0")
+	}
+	if l.AnyFaults && l.MaxFaults != nil {
+		return caps, false, errors.New("max-faults cannot be both a number and any")
 	}
 	allCapped = true
 	var seen [model.FaultKinds]bool
-	for _, item := range faults {
+	for _, item := range l.Faults {
 		name, count, capped := strings.Cut(item, ":")
 		var kind model.Fault
 		if strings.EqualFold(strings.TrimSpace(name), "pause") {
@@ -81,10 +93,12 @@ func parseCaps(faults []string) (caps model.FaultSet, allCapped bool, err error)
 			return caps, false, fmt.Errorf("fault kind %s is named twice", kind)
 		}
 		limit := model.MaxFaults
-		if capped {
+		if IsAny(count) || l.AnyFaults && !capped {
+			limit, capped = model.AnyNumber, true
+		} else if capped {
 			limit, err = strconv.Atoi(strings.TrimSpace(count))
 			if err != nil || limit < 0 || limit > model.MaxFaults {
-				return caps, false, fmt.Errorf("the cap of %s must be 0 to %d, not %q", kind, model.MaxFaults, count)
+				return caps, false, fmt.Errorf("the cap of %s must be 0 to %d or any, not %q", kind, model.MaxFaults, count)
 			}
 		}
 		seen[kind], caps[kind], allCapped = true, uint8(limit), allCapped && capped
@@ -100,15 +114,50 @@ func (b Bounds) Validate() error {
 	if b.MaxFaults < 0 || b.MaxFaults > model.MaxFaults {
 		return fmt.Errorf("max-faults must be 0 to %d, not %d", model.MaxFaults, b.MaxFaults)
 	}
+	if b.Any >= 1<<model.FaultKinds {
+		return fmt.Errorf("Any is %#x, which has an unknown fault kind", uint16(b.Any))
+	}
+	for _, kind := range b.Any.List() {
+		if b.Faults[kind] > 0 {
+			return fmt.Errorf("%s cannot have both a cap and any number", kind)
+		}
+	}
 	return b.Faults.Validate()
+}
+
+// IsAny reports whether a count is the word for any number.
+func IsAny(count string) bool { return strings.EqualFold(strings.TrimSpace(count), "any") }
+
+// FaultWords spells the kinds as Limits.Faults takes them, with between after each name.
+func (b Bounds) FaultWords(between string) (words []string) {
+	for kind := range model.FaultKinds {
+		if b.Any.Has(kind) {
+			words = append(words, kind.String()+between+"any")
+		} else if b.Faults[kind] > 0 {
+			words = append(words, fmt.Sprint(kind, between, b.Faults[kind]))
+		}
+	}
+	return words
+}
+
+// Narrow is the least bounds that allow set, or b itself if no count takes so many faults.
+func (b Bounds) Narrow(set model.FaultSet) Bounds {
+	if set.Total() > model.MaxFaults {
+		return b
+	}
+	return Bounds{Records: b.Records, MaxFaults: set.Total(), Faults: set}
 }
 
 // Allow reports whether a set of faults is within the bounds.
 func (b Bounds) Allow(set model.FaultSet) bool {
+	for _, kind := range b.Any.List() {
+		set[kind] = 0
+	}
 	return b.Faults.Includes(set) && set.Total() <= b.MaxFaults
 }
 
-// FaultSets lists every set within the bounds, the empty one included, fewest and mildest first.
+// FaultSets lists every set within the bounds, the empty one included, fewest and mildest first. It
+// leaves out the kinds in Any.
 func (b Bounds) FaultSets() []model.FaultSet {
 	sets := []model.FaultSet{{}}
 	for kind, limit := range b.Faults {

@@ -23,7 +23,7 @@ func ask(t *testing.T, flags string, records, maxFaults int, faults string) Ques
 	if faults != "" {
 		kinds = strings.Fields(faults)
 	}
-	bounds, err := Limits{&records, &maxFaults, kinds}.Bounds()
+	bounds, err := Limits{Records: &records, MaxFaults: &maxFaults, Faults: kinds}.Bounds()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +165,7 @@ func TestARunThatOutgrowsTheStateIsUnknown(t *testing.T) {
 	}
 	// Within the limits this takes a huge search. Past them, it takes one abandoned question too many.
 	q.bounds.MaxFaults, q.bounds.Faults[model.Drop] = 7, 7
-	r := newRunner(Options{})
+	r := newRunner(Options{Coverage: true}) // No abstraction may settle it first.
 	defer r.engine.Close()
 	got, err := r.answer(t.Context(), q, true)
 	if err != nil {
@@ -215,7 +215,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		`Settings["min_isr"]: unknown setting "min_isr"; did you mean "min-isr"?`: {request: Request{Settings: map[string]string{"min_isr": "2"}}},
 		`Settings["rf"]: the replication factor must be 1 to 5, not 9`:            {request: Request{Settings: map[string]string{"rf": "9"}}},
 		"records must be 1 to 3, not 0":                                           {request: Request{Limits: Limits{Records: new(0)}}},
-		`the cap of crash must be 0 to 6, not "8"`:                                {request: Request{Limits: Limits{Faults: []string{"crash:8"}}}},
+		`the cap of crash must be 0 to 6 or any, not "8"`:                         {request: Request{Limits: Limits{Faults: []string{"crash:8"}}}},
 		"there is no property 99":                                                 {request: Request{Properties: []invariants.Property{99}}},
 		"there is no shard 0/2":                                                   {options: Options{Shard: Shard{Count: 2}}},
 	} {

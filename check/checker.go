@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -70,6 +71,9 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		if err != nil {
 			return nil, err
 		}
+		if q.Bounds.Any != 0 && c.Options.Coverage {
+			return nil, errors.New("coverage counts the steps of a bounded search, so each kind of fault needs a cap")
+		}
 		keys[i], traced[k] = k, traced[k] || !q.NoTraces
 	}
 	if c.answered == nil {
@@ -80,23 +84,40 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 	defer c.forgetIfEnded(ctx)
 	results := make([]Result, len(questions))
 	for i, k := range keys {
-		found, known := c.answered[k]
-		if !known || traced[k] && !found.traced {
-			r.progress.Question = i
-			result, err := r.answer(ctx, k, traced[k])
-			if err != nil {
-				return nil, fmt.Errorf("internal error on %s, please report it: %w", questions[i].Name, err)
+		r.progress.Question = i
+		q := questions[i]
+		found, err := c.recall(ctx, r, k, traced[k])
+		if err == nil {
+			found.Resolved, found.Model = q.Resolved, Revision
+			found.withholdForInput()
+			found.warnOfHollowVerdicts()
+			if len(q.Properties) == 0 {
+				found.Warn(q.Bounds.LeftOut()...)
 			}
-			found = cached{result, traced[k]}
+			err = c.addOlderReleases(ctx, r, q, &found)
 		}
-		results[i] = found.Result
-		results[i].Resolved, results[i].Model, results[i].Properties = questions[i].Resolved, Revision, maps.Clone(found.Properties)
-		results[i].withholdForInput()
-		results[i].warnOfHollowVerdicts()
-		found.Stats = Stats{}
-		c.answered[k] = found
+		if err != nil {
+			return nil, fmt.Errorf("internal error on %s, please report it: %w", q.Name, err)
+		}
+		results[i] = found
 	}
 	return results, nil
+}
+
+// recall searches unless the answer is known. Only a new one has Stats.
+func (c *Checker) recall(ctx context.Context, r *runner, k key, traced bool) (result Result, err error) {
+	found, known := c.answered[k]
+	if !known || traced && !found.traced {
+		if found.Result, err = r.answer(ctx, k, traced); err != nil {
+			return Result{}, err
+		}
+		found.traced = traced
+	}
+	result = found.Result
+	result.Properties = maps.Clone(found.Properties)
+	found.Stats = Stats{}
+	c.answered[k] = found
+	return result, nil
 }
 
 // forgetIfEnded lets a later call, which may have more time, search again what this one left unfinished.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 
 	"kafkamc/explore"
@@ -15,10 +16,12 @@ type findings struct {
 	finished []model.FaultSet
 	// reason is why a search was cut short, if one was.
 	reason Reason
+	// doubts are the properties that a set or any larger one may still break, where faults are uncounted.
+	doubts map[model.FaultSet]explore.Set
 }
 
 func newFindings(properties []invariants.Property) findings {
-	f := findings{outcomes: map[invariants.Property]Outcome{}}
+	f := findings{outcomes: map[invariants.Property]Outcome{}, doubts: map[model.FaultSet]explore.Set{}}
 	for _, p := range properties {
 		f.outcomes[p] = Outcome{}
 	}
@@ -45,16 +48,33 @@ func (f *findings) breaks(p invariants.Property, set model.FaultSet) {
 	}
 }
 
-// conclude writes the verdicts. A property holds only if every fault set was searched to the end.
-func (f *findings) conclude(r *Result) {
-	progress := Incomplete{Reason: f.reason}
-	for _, set := range r.Bounds.FaultSets() {
+// sorted tells finished fault sets from others, and returns the properties that an unfinished one may break.
+func (f *findings) sorted(b Bounds) (progress Incomplete, doubted explore.Set) {
+	progress.Reason = f.reason
+	if b.Any != 0 {
+		progress.Finished = append([]model.FaultSet{}, f.finished...)
+		for _, set := range slices.SortedFunc(maps.Keys(f.doubts), model.FaultSet.Compare) {
+			if open := f.doubts[set] & f.open(set); open != 0 {
+				if doubted |= open; !slices.ContainsFunc(progress.Unfinished, set.Includes) {
+					progress.Unfinished = append(progress.Unfinished, set)
+				}
+			}
+		}
+		return progress, doubted
+	}
+	for _, set := range b.FaultSets() {
 		if f.open(set) == 0 || slices.Contains(f.finished, set) {
 			progress.Finished = append(progress.Finished, set)
 		} else {
-			progress.Unfinished = append(progress.Unfinished, set)
+			progress.Unfinished, doubted = append(progress.Unfinished, set), ^explore.Set(0)
 		}
 	}
+	return progress, doubted
+}
+
+// conclude writes the verdicts. A property holds only if every fault set was searched to the end.
+func (f *findings) conclude(r *Result) {
+	progress, doubted := f.sorted(r.Bounds)
 	if progress.Reason == "" && progress.Unfinished != nil {
 		progress.Reason = OtherShards
 	}
@@ -66,10 +86,10 @@ func (f *findings) conclude(r *Result) {
 		switch {
 		case outcome.BreaksWith != nil:
 			outcome.Verdict = Violated
-		case progress.Unfinished != nil:
+		case doubted&bit(p) != 0:
 			outcome.Verdict = Unknown
 		default:
-			outcome.Verdict = Holds
+			outcome.Verdict, outcome.AnyRecords = Holds, r.Bounds.Any != 0 && p.Reach() == invariants.Always
 		}
 		r.Properties[p] = outcome
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"kafkamc/explore"
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
@@ -26,6 +28,8 @@ type Question struct {
 	// FirstViolation ends the search at the first broken property, for callers that only ask whether
 	// everything holds. The other properties are then unknown.
 	FirstViolation bool
+	// OlderReleases asks for Outcome.OnOlderReleases.
+	OlderReleases bool
 }
 
 // A key is what decides a result. Questions that share one are searched once.
@@ -34,6 +38,8 @@ type key struct {
 	bounds         Bounds
 	properties     explore.Set
 	firstViolation bool
+	// older: it is about an older release, and so is searched whole even by a shard.
+	older bool
 }
 
 func (q Question) key() (key, error) {
@@ -42,11 +48,14 @@ func (q Question) key() (key, error) {
 	}
 	k := key{config: q.Settings.Model(q.Bounds.Records), bounds: q.Bounds, firstViolation: q.FirstViolation}
 	if len(q.Properties) == 0 {
-		q.Properties = invariants.Defaults()
+		q.Properties = q.Bounds.DefaultProperties()
 	}
 	for _, p := range q.Properties {
 		if !slices.Contains(invariants.All(), p) {
 			return key{}, fmt.Errorf("there is no property %d", uint8(p))
+		}
+		if err := q.Bounds.CanCheck(p); err != nil {
+			return key{}, err
 		}
 		k.properties |= bit(p)
 	}
@@ -55,4 +64,42 @@ func (q Question) key() (key, error) {
 		p.Untried |= model.UnknownProducer
 	}
 	return k, k.config.Validate()
+}
+
+// CanCheck refuses a property that needs every fault counted, if some are not.
+func (b Bounds) CanCheck(p invariants.Property) error {
+	unbounded := func(p invariants.Property) bool { return p.Reach() != invariants.Bounded }
+	if b.Any == 0 || unbounded(p) {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be checked for any number of faults: count them, or name only %s",
+		p, english.OxfordWordSeries(namesOf(invariants.All(), unbounded), "or"))
+}
+
+// DefaultProperties are those checked when none is named: with uncounted faults, the ones that can always be decided.
+func (b Bounds) DefaultProperties() []invariants.Property {
+	return slices.DeleteFunc(invariants.Defaults(), b.leavesOut)
+}
+
+func (b Bounds) leavesOut(p invariants.Property) bool {
+	return b.Any != 0 && p.Reach() != invariants.Always
+}
+
+// LeftOut is the warning for a question that names no property, if DefaultProperties leaves some out.
+func (b Bounds) LeftOut() []string {
+	names := namesOf(invariants.Defaults(), b.leavesOut)
+	if names == nil {
+		return nil
+	}
+	return []string{english.OxfordWordSeries(names, "and") + " are left out: with any number of faults they can be " +
+		"decided only for some settings; name them as properties to try"}
+}
+
+func namesOf(properties []invariants.Property, wanted func(invariants.Property) bool) (names []string) {
+	for _, p := range properties {
+		if wanted(p) {
+			names = append(names, p.String())
+		}
+	}
+	return names
 }

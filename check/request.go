@@ -48,5 +48,5 @@ func (r Request) Question() (Question, error) {
 		return Question{}, err
 	}
 	bounds, err := r.Limits.Bounds()
-	return Question{Resolved: resolved, Bounds: bounds, Properties: r.Properties}, err
+	return Question{Resolved: resolved, Bounds: bounds, Properties: r.Properties, OlderReleases: true}, err
 }

@@ -40,6 +40,11 @@ type Outcome struct {
 	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
 	// Trace is for the first of them. It is missing if its search was cut short or not wanted.
 	Trace *traces.Trace `json:"trace,omitempty"`
+	// AnyRecords: with uncounted faults, it holds for any number of records too.
+	AnyRecords bool `json:"any_records,omitempty"`
+	// OnOlderReleases lists the lines of Kafka on which no-lost-ack is violated, newest first, if it
+	// holds on a release that was only assumed.
+	OnOlderReleases []OlderRelease `json:"on_older_releases,omitempty"`
 }
 
 // Incomplete says how far a search got.
@@ -48,7 +53,8 @@ type Incomplete struct {
 	// Place is the first of the input that was not read, for the reason Input.
 	Place string `json:"place,omitempty"`
 	// Finished are the fault sets whose answer is known for every property.
-	Finished   []model.FaultSet `json:"finished"`
+	Finished []model.FaultSet `json:"finished"`
+	// Unfinished, with uncounted faults, each stand for every larger set too.
 	Unfinished []model.FaultSet `json:"unfinished"`
 }
 
@@ -66,6 +72,8 @@ const (
 	Client Reason = "client"
 	// Input: something that may change the settings was not read. Resolved.Unread lists it.
 	Input Reason = "input"
+	// Unproved: with uncounted faults, larger sets were neither proved harmless nor seen to break anything.
+	Unproved Reason = "unproved"
 	// OtherShards: this shard finished its share, and the rest belongs to others.
 	OtherShards Reason = "shard"
 )

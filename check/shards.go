@@ -59,6 +59,11 @@ func Merge(shards ...Result) (Result, error) {
 			return Result{}, err
 		}
 		merged.Stats.Add(shard.Stats)
+	}
+	if merged.Bounds.Any != 0 {
+		return mergeWhole(merged, shards)
+	}
+	for _, shard := range shards {
 		if shard.Incomplete == nil {
 			f.finished = append(f.finished, shard.Bounds.FaultSets()...)
 			continue
@@ -73,9 +78,22 @@ func Merge(shards ...Result) (Result, error) {
 	if f.conclude(&merged); merged.Incomplete != nil && !merged.CutShort() {
 		return Result{}, fmt.Errorf("no shard searched %s for %s", merged.Incomplete.Unfinished[0], merged.Name)
 	}
+	merged.mergeOlderReleases(shards)
 	merged.withholdForInput()
 	merged.warnOfHollowVerdicts()
 	return merged, nil
+}
+
+// mergeWhole takes the answer of the one shard that had the question. Uncounted faults cannot be dealt out.
+func mergeWhole(merged Result, shards []Result) (Result, error) {
+	for _, shard := range shards {
+		if shard.Incomplete == nil || shard.CutShort() {
+			shard.Stats, shard.Properties = merged.Stats, maps.Clone(shard.Properties)
+			shard.mergeOlderReleases(shards)
+			return shard, nil
+		}
+	}
+	return Result{}, fmt.Errorf("no shard searched %s", merged.Name)
 }
 
 func (f *findings) mergeOutcomes(p invariants.Property, shards []Result) {

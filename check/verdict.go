@@ -48,7 +48,7 @@ func (r Result) CutShort() bool { return r.Incomplete != nil && r.Incomplete.Rea
 
 // Settled reports that no unfinished fault set could be a minimal one for p.
 func (r Result) Settled(p invariants.Property) bool {
-	return r.Incomplete == nil || !slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
+	return r.Incomplete == nil || r.Properties[p].Verdict == Holds || !slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
 		return !slices.ContainsFunc(r.Properties[p].BreaksWith, set.Includes)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
+	"kafkamc/model"
 )
 
 // maxVerifiers bounds memory: each may take up to the limit that it was compiled with.
@@ -27,9 +28,40 @@ func TestSPINAgrees(t *testing.T) {
 	for _, p := range properties {
 		t.Run(p.String(), func(t *testing.T) { compare(t, p, grid, ours, theirs) })
 	}
+	t.Run("any number of faults", func(t *testing.T) { compare(t, invariants.NoLostAck, grid, uncounted(t, grid), theirs) })
 	for _, guard := range []string{"kip-101", "kafka-7128", "kip-497", "kip-903"} {
 		t.Run("without "+guard, func(t *testing.T) { noticesLossOf(t, guard, grid, theirs) })
 	}
+}
+
+// uncounted answers each cell from the complete list for its kinds of fault: violated if that has a set
+// within the cell's bounds.
+func uncounted(t *testing.T, grid []check.Question) []check.Result {
+	t.Helper()
+	questions := slices.Clone(grid)
+	for i, cell := range grid {
+		questions[i].Bounds, questions[i].Properties = check.Bounds{Records: 2}, nil
+		for kind := range model.FaultKinds {
+			if cell.Bounds.Faults[kind] > 0 {
+				questions[i].Bounds.Any = questions[i].Bounds.Any.With(kind)
+			}
+		}
+	}
+	results, err := new(check.Checker).Answer(t.Context(), questions...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, r := range results {
+		if r.Incomplete != nil && r.Settings.Acks != model.Acks0 {
+			t.Errorf("%s: the list is incomplete: %+v", grid[i].Name, r.Incomplete)
+		}
+		verdict := check.Holds
+		if slices.ContainsFunc(r.Properties[invariants.NoLostAck].BreaksWith, grid[i].Bounds.Allow) {
+			verdict = check.Violated
+		}
+		r.Properties[invariants.NoLostAck] = check.Outcome{Verdict: verdict}
+	}
+	return results
 }
 
 // noticesLossOf shows that the comparison can fail: mc without one of Kafka's fixes must disagree.

@@ -21,6 +21,8 @@ type Judgement struct {
 	Bug string `json:"bug,omitempty"`
 	// StoodIn: the verdict is unknown because the client's behaviour is.
 	StoodIn bool `json:"-"`
+	// Unproved: it is unknown because no proof covers any number of faults.
+	Unproved bool `json:"-"`
 	// Unread: it is unknown because the input is in doubt.
 	Unread bool `json:"-"`
 }
@@ -52,7 +54,7 @@ func (a *Adviser) judgeCurrent(ctx context.Context, resolved settings.Resolved) 
 func (a *Adviser) judge(ctx context.Context, resolved settings.Resolved) (j Judgement, err error) {
 	for _, bounds := range a.ladder() {
 		if j, err = a.search(ctx, resolved, bounds, false); err != nil || j.needsChange() {
-			a.learn(j.Broken, bounds.Records)
+			a.learn(j.Broken, bounds)
 			break
 		}
 	}
@@ -69,6 +71,7 @@ func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds
 	found := results[0]
 	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability, Unread: len(resolved.Unread) > 0}
 	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client
+	j.Unproved = found.Incomplete != nil && found.Incomplete.Reason == check.Unproved
 	for _, property := range a.Properties {
 		if outcome := found.Properties[property]; outcome.Verdict == check.Violated {
 			j.Broken = append(j.Broken, Violation{property, outcome.BreaksWith[0]})
@@ -85,8 +88,13 @@ func (a *Adviser) ladder() []check.Bounds {
 	for kind, limit := range full.Faults {
 		oneFault.Faults[kind] = min(limit, 1)
 	}
+	for _, kind := range full.Any.List() {
+		oneFault.Faults[kind], oneFault.MaxFaults, oneFault.Any = 1, 1, 0
+	}
 	oneRecord := full
-	oneRecord.Records = 1
+	if full.Any == 0 {
+		oneRecord.Records = 1
+	}
 	var steps []check.Bounds
 	for _, bounds := range slices.Concat([]check.Bounds{oneFault}, a.killers, []check.Bounds{oneRecord}) {
 		if bounds != full && !slices.Contains(steps, bounds) {
@@ -97,10 +105,10 @@ func (a *Adviser) ladder() []check.Bounds {
 }
 
 // learn notes what broke a candidate, because it tends to break the next ones too.
-func (a *Adviser) learn(broken []Violation, records int) {
+func (a *Adviser) learn(broken []Violation, within check.Bounds) {
 	if len(broken) == 0 || broken[0].Faults.Total() <= 1 {
 		return
 	}
-	killer := check.Bounds{Records: records, MaxFaults: broken[0].Faults.Total(), Faults: broken[0].Faults}
+	killer := within.Narrow(broken[0].Faults)
 	a.killers = slices.Insert(slices.DeleteFunc(a.killers, func(b check.Bounds) bool { return b == killer }), 0, killer)
 }

@@ -40,7 +40,7 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 		"each step up makes the search far longer (default %d)", advise.DefaultMaxRF))
 	chosen := addFormatFlag(flags, formatText, formatJSON, formatPatch)
 	return func(ctx context.Context, con *console, paths []string) (exitCode, error) {
-		adviser, err := newAdviser(bounds, maxRF)
+		adviser, err := newAdviser(con, bounds, maxRF)
 		if err != nil {
 			return exitBadInput, err
 		}
@@ -71,8 +71,14 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 	}
 }
 
-func newAdviser(bounds *boundsFlags, maxRF *int) (*advise.Adviser, error) {
+func newAdviser(con *console, bounds *boundsFlags, maxRF *int) (*advise.Adviser, error) {
 	question, err := bounds.question()
+	if len(question.Properties) == 0 {
+		question.Properties = question.Bounds.DefaultProperties()
+		for _, warning := range question.Bounds.LeftOut() {
+			con.warn(warning)
+		}
+	}
 	adviser := &advise.Adviser{Bounds: question.Bounds, Properties: question.Properties, MaxRF: advise.DefaultMaxRF}
 	if maxRF != nil {
 		adviser.MaxRF = *maxRF

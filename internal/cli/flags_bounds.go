@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,18 +27,28 @@ func addBoundsFlags(flags *pflag.FlagSet) *boundsFlags {
 	section(flags, "Bounds and properties", func(flags *pflag.FlagSet) {
 		intFlag(flags, &f.limits.Records, "records",
 			fmt.Sprintf("the producer sends `N` records, 1 to %d (default 2)", model.MaxRecords))
-		intFlag(flags, &f.limits.MaxFaults, "max-faults",
-			fmt.Sprintf("at most `N` faults in a run, 0 to %d (default 2, or the sum of the caps "+
-				"when --faults caps every kind it names)", model.MaxFaults))
+		flags.Func("max-faults", fmt.Sprintf("at most `N` faults in a run, 0 to %d, or any (default 2, or the sum of the caps "+
+			"when --faults caps every kind it names)", model.MaxFaults), f.setMaxFaults)
 		var kinds []model.Fault
 		for kind := range model.FaultKinds {
 			kinds = append(kinds, kind)
 		}
-		listFlag(flags, &f.limits.Faults, "faults", "the faults to try, as `KIND[:MAX],...`: "+choices(kinds, model.Fault.Default))
+		listFlag(flags, &f.limits.Faults, "faults", "the faults to try, as `KIND[:MAX],...`, where MAX may be any: "+choices(kinds, model.Fault.Default))
 		listFlag(flags, &f.properties, "property", "the properties to check, as `NAME,...`: "+
 			choices(invariants.All(), func(p invariants.Property) bool { return slices.Contains(invariants.Defaults(), p) }))
 	})
 	return f
+}
+
+func (f *boundsFlags) setMaxFaults(text string) error {
+	if f.limits.MaxFaults, f.limits.AnyFaults = nil, check.IsAny(text); f.limits.AnyFaults {
+		return nil
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	if f.limits.MaxFaults = &n; err != nil {
+		return fmt.Errorf("%q is not a whole number, nor any", text)
+	}
+	return nil
 }
 
 // choices lists names for the help, the default ones first.
@@ -52,11 +63,11 @@ func (f *boundsFlags) question() (check.Question, error) {
 	if err != nil {
 		return check.Question{}, err
 	}
-	if f.properties == nil {
-		return check.Question{Bounds: bounds, Properties: invariants.Defaults()}, nil
-	}
 	properties, err := parseProperties(f.properties)
-	return check.Question{Bounds: bounds, Properties: properties}, err
+	for _, p := range properties {
+		err = cmp.Or(err, bounds.CanCheck(p))
+	}
+	return check.Question{Bounds: bounds, Properties: properties, OlderReleases: true}, err
 }
 
 func parseProperties(names []string) ([]invariants.Property, error) {
@@ -92,6 +103,9 @@ func (f *boundsFlags) arguments() []string {
 	}
 	if f.limits.MaxFaults != nil {
 		args = appendFlag(args, "max-faults", strconv.Itoa(*f.limits.MaxFaults))
+	}
+	if f.limits.AnyFaults {
+		args = appendFlag(args, "max-faults", "any")
 	}
 	args = appendFlag(args, "faults", strings.Join(f.limits.Faults, ","))
 	return appendFlag(args, "property", strings.Join(f.properties, ","))

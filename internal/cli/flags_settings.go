@@ -84,6 +84,7 @@ func (f *settingsFlags) set(key settings.Key, value string, isList bool) {
 var listUsage = map[settings.Key]string{
 	settings.Acks:   "a `LIST` of values for acks (default 0,1,all)",
 	settings.RF:     "a `LIST` of replication factors (default 1,2,3)",
+	settings.Kafka:  "a `LIST` of Kafka releases (default " + release.Newest.String() + ")",
 	settings.MinISR: "a `LIST` of values for min.insync.replicas (default: 1 to each replication factor)",
 }
 

@@ -18,8 +18,8 @@ func matrixCommand() command {
 		about: `
 Check every combination of acks, idempotence, replication factor and min.isr, and print one table.
 
---acks, --rf and --min-isr take lists. The default is 24 rows: RF 1 to 3, min.isr 1 to RF, and acks
-0, 1 and all without idempotence, and all with it. JSON and Mermaid hold each row's traces too.
+--acks, --rf, --min-isr and --kafka take lists. The default is 24 rows: RF 1 to 3, min.isr 1 to RF,
+and acks 0, 1 and all without idempotence, and all with it. JSON and Mermaid hold each row's traces.
 
 Exit codes: 0 the table is complete, 2 bad input, 3 it is not.`,
 		examples: `

@@ -43,6 +43,8 @@ func currentSentence(j advise.Judgement) string {
 		return "Some of the input was not read."
 	case j.Verdict == check.Unknown && j.StoodIn:
 		return "The search met a failure in which this client's behaviour is not known."
+	case j.Verdict == check.Unknown && j.Unproved:
+		return "The search " + stops[check.Unproved].cause + "."
 	case j.Verdict == check.Unknown:
 		return "The search was cut short."
 	case j.Verdict == check.Violated:

@@ -175,6 +175,7 @@ func (m matrix) explain(p page, cells string) {
 		p.alert(`WARNING: in rows marked NO WRITES, no write is ever acknowledged, even with every broker up.`)
 	}
 	m.explainIncomplete(p)
+	m.explainOlderReleases(p)
 }
 
 // explainIncomplete says how far each unfinished row got. Rows that got equally far share a note.
@@ -189,7 +190,7 @@ func (m matrix) explainIncomplete(p page) {
 			causes = append(causes, cause)
 			p.alert(cause)
 		}
-		note := progressSentences(*r.Incomplete)[0]
+		note := progressSentences(r)[0]
 		if rows[note] == nil {
 			notes = append(notes, note)
 		}

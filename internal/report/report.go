@@ -66,10 +66,13 @@ func writeGroup(p page, g group) {
 		p.alert(neverWritableSentence(r.Availability))
 	}
 	p.table(verdictTable(r))
+	if sentences := slices.Concat(unboundedSentences(r), olderReleaseSentences(r)); sentences != nil {
+		p.paragraph(sentences...)
+	}
 	if r.Incomplete != nil {
 		p.alert(incompleteSentence(*r.Incomplete))
 		if len(r.Incomplete.Unfinished) > 0 {
-			p.paragraph(progressSentences(*r.Incomplete)...)
+			p.paragraph(progressSentences(r)...)
 		}
 	}
 	for _, property := range checked(r) {

@@ -20,6 +20,8 @@ func details(r check.Result, property invariants.Property) []string {
 		return []string{"only because no write is ever acknowledged"}
 	case outcome.Verdict == check.Holds && property == invariants.InOrder && r.Bounds.Records == 1:
 		return []string{"only because a single record cannot be out of order"}
+	case outcome.Verdict == check.Holds && r.Bounds.Any != 0:
+		return []string{unboundedPromise(r, property)}
 	case outcome.Verdict == check.Holds:
 		return []string{"within the bounds, " + property.Promise()}
 	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.OtherShards:
@@ -58,7 +60,7 @@ func producerSentence(fresh bool) string {
 func boundsSentences(b check.Bounds) []string {
 	var leftOut []model.Fault
 	for kind, limit := range b.Faults {
-		if limit == 0 {
+		if limit == 0 && !b.Any.Has(model.Fault(kind)) {
 			leftOut = append(leftOut, model.Fault(kind))
 		}
 	}
@@ -84,10 +86,16 @@ func boundsPhrase(b check.Bounds) string {
 		}
 	}
 	records := markup.Count(b.Records, "record")
-	if kinds == nil {
+	counted := fmt.Sprintf("up to %s (%s)", markup.Count(b.MaxFaults, "fault"), markup.Join(kinds, ", "))
+	switch {
+	case b.Any != 0 && kinds != nil:
+		return fmt.Sprintf("%s, and besides them %s", anyNumberOf(b.Any), counted)
+	case b.Any != 0:
+		return anyNumberOf(b.Any)
+	case kinds == nil:
 		return records + " and no faults"
 	}
-	return fmt.Sprintf("%s and up to %s (%s)", records, markup.Count(b.MaxFaults, "fault"), markup.Join(kinds, ", "))
+	return records + " and " + counted
 }
 
 func availabilitySentence(r check.Result) string {
@@ -119,6 +127,7 @@ var stops = map[check.Reason]struct{ cause, remedy string }{
 	check.Memory:      {"ran out of memory", " Raise --memory, or lower --records or --max-faults."},
 	check.Capacity:    {"met a run that outgrew the model's logs, requests or epochs", " Lower --records or --max-faults."},
 	check.Client:      {"met a failure in which this client's behaviour is not known, and Java's stood in", ""},
+	check.Unproved:    {"found neither a proof nor a run for some larger fault sets", " Count the faults to search those."},
 	check.Interrupted: {"was interrupted", ""},
 	check.OtherShards: {"left some fault sets to other shards", ""},
 }
@@ -142,7 +151,13 @@ func faultSetList(sets []model.FaultSet) string {
 	return shortList(names, maxFaultSets)
 }
 
-func progressSentences(i check.Incomplete) []string {
+func progressSentences(r check.Result) []string {
+	i := r.Incomplete
+	if r.Bounds.Any != 0 && i.Unfinished[0].Total() == 0 {
+		return []string{"No fault set is settled for every property."}
+	} else if r.Bounds.Any != 0 {
+		return []string{"Not finished: " + faultSetList(i.Unfinished) + ", and what includes one of these."}
+	}
 	finished := "none"
 	if len(i.Finished) > 0 {
 		finished = faultSetList(i.Finished)

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
 	"kafkamc/traces"
 )
@@ -87,7 +88,7 @@ func (d Document) validate() error {
 	return nil
 }
 
-var reasons = []check.Reason{check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.Input, check.OtherShards}
+var reasons = []check.Reason{check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.Input, check.Unproved, check.OtherShards}
 
 func validateResult(r check.Result) error {
 	if err := r.Settings.Validate(); err != nil {
@@ -125,6 +126,11 @@ func validateOutcome(bounds check.Bounds, rf int, o check.Outcome) error {
 	for i, set := range o.BreaksWith {
 		if !bounds.Allow(set) {
 			return under(flawf("", "%s is outside the bounds", set), "/breaks_with/%d", i)
+		}
+	}
+	for i, older := range o.OnOlderReleases {
+		if _, err := release.Parse(older.Kafka); err != nil || len(older.BreaksWith) == 0 {
+			return under(flawf("", `an older release needs a number such as 3.9, and faults under "breaks_with"`), "/on_older_releases/%d", i)
 		}
 	}
 	if o.Trace == nil {

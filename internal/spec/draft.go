@@ -72,14 +72,8 @@ func (d Draft) Text() string {
 
 func (d Draft) bounds() string {
 	b := d.Results[0].Bounds
-	var kinds []string
-	for kind, limit := range b.Faults {
-		if limit > 0 {
-			kinds = append(kinds, fmt.Sprintf("%s: %d", model.Fault(kind), limit))
-		}
-	}
 	text := fmt.Sprintf("bounds: {records: %d, max-faults: %d", b.Records, b.MaxFaults)
-	if kinds != nil {
+	if kinds := b.FaultWords(": "); kinds != nil {
 		text += ", faults: {" + strings.Join(kinds, ", ") + "}"
 	}
 	return text + "}"

@@ -54,10 +54,10 @@ func (e Expectation) isEmpty() bool {
 }
 
 // WithBlanks gives an empty expectation the blanks that an update fills by default.
-func (e Expectation) WithBlanks() Expectation {
+func (e Expectation) WithBlanks(bounds check.Bounds) Expectation {
 	if e.isEmpty() {
 		e.Properties, e.Availability = map[invariants.Property]Outcome{}, &Availability{Blank: true}
-		for _, property := range invariants.Defaults() {
+		for _, property := range bounds.DefaultProperties() {
 			e.Properties[property] = Outcome{}
 		}
 	}
@@ -101,6 +101,9 @@ func readExpectation(expect field, bounds check.Bounds) (Expectation, error) {
 		default:
 			var property invariants.Property
 			if err = property.UnmarshalText([]byte(f.Name)); err == nil {
+				err = at(f, bounds.CanCheck(property))
+			}
+			if err == nil {
 				e.Properties[property], err = readOutcome(f, bounds)
 			}
 		}

@@ -95,8 +95,10 @@ func (q *question) readBound(f field) (err error) {
 		n, err = whole(f, 1, model.MaxRecords)
 		q.limits.Records = &n
 	case "max-faults":
-		n, err = whole(f, 0, model.MaxFaults)
-		q.limits.MaxFaults = &n
+		if q.limits.MaxFaults, q.limits.AnyFaults = nil, check.IsAny(f.Value.Text); !q.limits.AnyFaults {
+			n, err = whole(f, 0, model.MaxFaults)
+			q.limits.MaxFaults = &n
+		}
 	case "faults":
 		if q.limits.Faults, err = readFaultKinds(f); err == nil {
 			_, err = check.Limits{MaxFaults: new(0), Faults: q.limits.Faults}.Bounds()

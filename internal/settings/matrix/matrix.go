@@ -1,4 +1,4 @@
-// Package matrix expands lists of acks, replication factors and min.isr into rows of settings.
+// Package matrix expands lists of acks, replication factors, min.isr and releases into rows of settings.
 package matrix
 
 import (
@@ -8,15 +8,18 @@ import (
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/release"
 )
 
 // origin is where the values that nobody listed come from.
 const origin = "matrix"
 
 // Lists names the settings that take a comma-separated list.
-func Lists() []settings.Key { return []settings.Key{settings.Acks, settings.RF, settings.MinISR} }
+func Lists() []settings.Key {
+	return []settings.Key{settings.Acks, settings.RF, settings.MinISR, settings.Kafka}
+}
 
-// Rows resolves every combination, ordered by RF, min.isr, acks and idempotence. Unless overrides
+// Rows resolves every combination, ordered by RF, min.isr, acks, idempotence and release. Unless overrides
 // say otherwise, RF is 1 to 3, min.isr is 1 to RF, and acks is 0, 1 and all without idempotence and
 // all with it.
 func Rows(overrides ...settings.Override) ([]settings.Resolved, error) {
@@ -46,6 +49,24 @@ func Rows(overrides ...settings.Override) ([]settings.Resolved, error) {
 	return rows, nil
 }
 
+// onReleases resolves a row for each release listed, oldest first, or once if none is.
+func (m axes) onReleases(base []settings.Override) (rows []settings.Resolved, err error) {
+	for i := range max(len(m[settings.Kafka]), 1) {
+		row, err := settings.FromOverrides(slices.Concat(base, m[settings.Kafka][i:min(i+1, len(m[settings.Kafka]))])...)
+		if err != nil {
+			return nil, err
+		}
+		if row.Settings.Idempotence {
+			row.Name += " idempotent"
+		}
+		if len(m[settings.Kafka]) > 1 {
+			row.Name += " kafka=" + row.Settings.Kafka.String()
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
 // axes holds the values that were listed for each setting.
 type axes map[settings.Key][]settings.Override
 
@@ -60,6 +81,11 @@ func (m axes) add(list settings.Override) error {
 	}
 	// Shorter first puts numbers in order, and "all" after them.
 	slices.SortFunc(m[key], func(a, b settings.Override) int {
+		if key == settings.Kafka {
+			x, _ := release.Parse(a.Value) // Canonical has accepted both.
+			y, _ := release.Parse(b.Value)
+			return x.Compare(y)
+		}
 		if len(a.Value) != len(b.Value) {
 			return len(a.Value) - len(b.Value)
 		}
@@ -120,7 +146,7 @@ func (m axes) producers(base []settings.Override) ([]settings.Resolved, error) {
 	}
 	var rows []settings.Resolved
 	for _, idempotence := range choices {
-		row, err := settings.FromOverrides(append(slices.Clip(base), idempotence)...)
+		more, err := m.onReleases(append(slices.Clip(base), idempotence))
 		switch {
 		case err != nil && len(rows) > 0 && m[settings.Idempotence] == nil:
 			// Nobody asked for idempotence, and the client or its other settings rule it out.
@@ -128,10 +154,8 @@ func (m axes) producers(base []settings.Override) ([]settings.Resolved, error) {
 			continue
 		case err != nil:
 			return nil, err
-		case row.Settings.Idempotence:
-			row.Name += " idempotent"
 		}
-		rows = append(rows, row)
+		rows = append(rows, more...)
 	}
 	return rows, nil
 }

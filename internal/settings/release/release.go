@@ -61,6 +61,21 @@ var changes = []change{
 	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR = true }},
 }
 
+// LinesBefore lists the lines modelled that are older than v, newest first.
+func LinesBefore(v Version) (lines []Version) {
+	for _, line := range []Version{Newest, LastZooKeeper, Line(2, 8)} {
+		for ; !line.Before(Oldest); line.minor-- {
+			if line.Before(v.Line()) {
+				lines = append(lines, line)
+			}
+			if line.minor == 0 {
+				break
+			}
+		}
+	}
+	return lines
+}
+
 // LastChange is the oldest line that behaves as the Newest does.
 func LastChange() Version { return changes[len(changes)-1].kraft.Line() }
 

@@ -48,10 +48,11 @@ func (v Version) HasPatch() bool { return v.patch != lastPatch }
 func (v Version) IsZero() bool { return v == Version{} }
 
 // Before reports whether v is older than other.
-func (v Version) Before(other Version) bool {
-	return cmp.Or(
-		cmp.Compare(v.major, other.major), cmp.Compare(v.minor, other.minor), cmp.Compare(v.patch, other.patch),
-	) < 0
+func (v Version) Before(other Version) bool { return v.Compare(other) < 0 }
+
+// Compare orders releases, oldest first.
+func (v Version) Compare(other Version) int {
+	return cmp.Or(cmp.Compare(v.major, other.major), cmp.Compare(v.minor, other.minor), cmp.Compare(v.patch, other.patch))
 }
 
 func (v Version) String() string {

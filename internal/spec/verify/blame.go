@@ -79,7 +79,7 @@ func (b *blamer) blame(ctx context.Context, c *Check) error {
 		c.blameAvailability()
 		return nil
 	}
-	narrow := check.Bounds{Records: c.Result.Bounds.Records, MaxFaults: set.Total(), Faults: set}
+	narrow := c.Result.Bounds.Narrow(set)
 	if outcome := c.Result.Properties[property]; !b.traced && (outcome.Trace == nil || outcome.Trace.Faults != set) {
 		results, err := b.adviser.Checker.Answer(ctx, check.Question{Resolved: c.Result.Resolved, Bounds: narrow, Properties: []invariants.Property{property}})
 		if err != nil {

@@ -86,7 +86,7 @@ func (p *Planner) read(in sources.Input) (_ *sources.Reading, err error) {
 
 // PlanCase is Plan for one case.
 func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
-	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks()}
+	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks(c.Bounds)}
 	var described []sources.Configuration
 	var configurations []settings.Resolved
 	reading, err := p.read(c.Input)

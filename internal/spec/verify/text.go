@@ -12,7 +12,6 @@ import (
 	"kafkamc/internal/spec"
 	"kafkamc/internal/text"
 	"kafkamc/internal/text/markup"
-	"kafkamc/model"
 )
 
 // Text reports a line for each spec, then what is wrong with each check that did not pass.
@@ -176,6 +175,9 @@ func (c *Check) shortfall() string {
 	if len(incomplete.Unfinished) == 0 {
 		return sentence + " before it had found the traces."
 	}
+	if c.Result.Bounds.Any != 0 {
+		return fmt.Sprintf("%s. The first fault set left is %s.", sentence, incomplete.Unfinished[0])
+	}
 	return fmt.Sprintf("%s. It finished %d of %s; the first one left is %s.", sentence, len(incomplete.Finished),
 		markup.Count(len(incomplete.Finished)+len(incomplete.Unfinished), "fault set"), incomplete.Unfinished[0])
 }
@@ -190,13 +192,7 @@ func (c *Check) command() string {
 		}
 	}
 	words = append(words, fmt.Sprint("--records=", r.Bounds.Records), fmt.Sprint("--max-faults=", r.Bounds.MaxFaults))
-	var kinds []string
-	for kind, limit := range r.Bounds.Faults {
-		if limit > 0 {
-			kinds = append(kinds, fmt.Sprintf("%s:%d", model.Fault(kind), limit))
-		}
-	}
-	if kinds != nil {
+	if kinds := r.Bounds.FaultWords(":"); kinds != nil {
 		words = append(words, "--faults="+strings.Join(kinds, ","))
 	}
 	return shellescape.QuoteCommand(append(words, "--property="+markup.Join(c.Expect.PropertyList(), ",")))

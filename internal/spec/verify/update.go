@@ -30,7 +30,7 @@ func Update(s *spec.Spec, checks []*Check) (bool, error) {
 	}
 	for i, c := range s.Cases {
 		for _, own := range ofCase(checks, s, c) {
-			own.Expect = wanted[i].WithBlanks()
+			own.Expect = wanted[i].WithBlanks(c.Bounds)
 		}
 	}
 	return changed, nil

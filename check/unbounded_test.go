@@ -1,0 +1,140 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"kafkamc/internal/settings/settingstest"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+func askAny(t *testing.T, flags, faults string, properties ...invariants.Property) Question {
+	t.Helper()
+	bounds, err := Limits{AnyFaults: true, Faults: strings.Fields(faults)}.Bounds()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Question{Resolved: settingstest.Resolve(t, flags), Bounds: bounds, Properties: properties, NoTraces: true}
+}
+
+// exactSets are the minimal sets within the bounds, by searches of the exact model alone.
+func exactSets(t *testing.T, question Question, p invariants.Property) []model.FaultSet {
+	t.Helper()
+	question.Properties = []invariants.Property{p}
+	k, err := question.key()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRunner(Options{Workers: 1})
+	defer r.engine.Close()
+	in := r.inquire(k, false)
+	for _, set := range question.Bounds.FaultSets() {
+		if broken, err := in.searchExact(t.Context(), set, in.open(set)); err != nil {
+			t.Fatal(err)
+		} else if broken != 0 {
+			in.breaks(p, set)
+		}
+	}
+	return in.outcomes[p].BreaksWith
+}
+
+func TestCompleteListAgreesWithTheExactModel(t *testing.T) {
+	for flags, faults := range map[string]string{
+		"rf=3 min-isr=2":                               "crash power-loss disk-loss",
+		"rf=3 min-isr=2 kafka=4.2":                     "restart crash disk-loss",
+		"rf=3 min-isr=2 kafka=3.9":                     "rebalance power-loss",
+		"rf=3 min-isr=2 fsync=true":                    "crash power-loss",
+		"rf=3 min-isr=3 kafka=3.6 idempotence=false":   "crash power-loss",
+		"rf=2 min-isr=2":                               "crash partition power-loss",
+		"rf=2 min-isr=2 kafka=4.0.1 elr=true":          "crash partition disk-loss",
+		"rf=2 kafka=3.4 zookeeper=true":                "rebalance partition power-loss",
+		"rf=2 kafka=2.4 fsync=true":                    "crash partition power-loss",
+		"rf=2 min-isr=2 unclean-election=true":         "drop restart partition",
+		"rf=2 acks=1":                                  "rebalance restart partition",
+		"rf=1 fsync=true":                              "drop crash power-loss",
+		"rf=2 min-isr=2 without=kip-903 elr=false":     "crash disk-loss",
+		"rf=2 min-isr=2 without=kip-497 kafka=3.9":     "crash partition",
+		"rf=2 min-isr=2 kafka=3.6 acks=1 fsync=true":   "crash power-loss",
+		"rf=2 min-isr=2 fresh-producer=true kafka=3.2": "expire crash disk-loss",
+	} {
+		for _, p := range []invariants.Property{invariants.NoLostAck, invariants.NoLostRead} {
+			t.Run(flags+" "+p.String(), func(t *testing.T) {
+				t.Parallel()
+				r := run(t, askAny(t, flags, faults, p), Options{Workers: 1})
+				if r.Incomplete != nil {
+					t.Errorf("the list is incomplete: %+v", r.Incomplete)
+				}
+				// One record keeps the exact search of three faults quick, and is enough for these losses.
+				bounded := ask(t, flags, 1, 3, faults)
+				got := slices.DeleteFunc(r.Properties[p].BreaksWith, func(set model.FaultSet) bool { return !bounded.Bounds.Allow(set) })
+				if want := exactSets(t, bounded, p); !slices.Equal(got, want) {
+					t.Errorf("got %v, but the exact model has %v", got, want)
+				}
+			})
+		}
+	}
+}
+
+func TestLeastSuspectsAreAllFound(t *testing.T) {
+	want := []model.FaultSet{{model.Crash: 2}, {model.Crash: 1, model.Partition: 3}, {model.Drop: 1, model.Partition: 6}}
+	suspect := func(set model.FaultSet) bool { return slices.ContainsFunc(want, set.Includes) }
+	all := Bounds{Any: Kinds(0).With(model.Drop).With(model.Crash).With(model.Partition).With(model.DiskLoss)}
+	got := leastSets(all, suspect)
+	if slices.SortFunc(got, model.FaultSet.Compare); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestWhatNoAbstractionCoversIsNeverHolds(t *testing.T) {
+	for flags, want := range map[string]Verdict{
+		"rf=1 acks=0":                          Violated,
+		"rf=2 min-isr=2 without=kip-320":       Unknown,
+		"rf=2 client=kafkajs idempotence=true": Violated,
+		"rf=1 client=sarama:1.47 idempotence=true acks=all max-in-flight=1": Unknown,
+	} {
+		r := run(t, askAny(t, flags, "drop crash"), Options{})
+		if got := r.Properties[invariants.NoLostAck]; got.Verdict != want || got.AnyRecords {
+			t.Errorf("%s: got %+v, want %s", flags, got, want)
+		}
+	}
+}
+
+func TestShardsOfAnUnboundedQuestionMerge(t *testing.T) {
+	for _, faults := range []string{"crash partition", "crash power-loss"} {
+		question := askAny(t, "rf=2 min-isr=2", faults)
+		question.OlderReleases = true
+		merged, err := Merge(run(t, question, Options{Shard: Shard{2, 2}}), run(t, question, Options{Shard: Shard{1, 2}}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(run(t, question, Options{}), merged, ignoreStats); diff != "" {
+			t.Errorf("%s (-whole +merged):\n%s", faults, diff)
+		}
+	}
+}
+
+func TestOlderReleasesAreWhatTheirOwnChecksSay(t *testing.T) {
+	question := ask(t, "min-isr=2", 1, 2, "partition:1 power-loss:1 disk-loss:1")
+	question.Properties, question.OlderReleases = []invariants.Property{invariants.NoLostAck}, true
+	whole := run(t, question, Options{})
+	older := whole.Properties[invariants.NoLostAck].OnOlderReleases
+	for _, line := range []string{"4.3", "4.2", "4.0", "3.6", "2.1"} {
+		question := question
+		question.Resolved = settingstest.Resolve(t, "min-isr=2 kafka="+line)
+		own, got := run(t, question, Options{}).Properties[invariants.NoLostAck], []model.FaultSet(nil)
+		if i := slices.IndexFunc(older, func(o OlderRelease) bool { return o.Kafka == line }); i >= 0 {
+			got = older[i].BreaksWith
+		}
+		if !slices.Equal(got, own.BreaksWith) || own.OnOlderReleases != nil || (got == nil) != (line == "4.3") {
+			t.Errorf("%s is listed with %v, and its own check gives %+v", line, got, own)
+		}
+	}
+	merged, err := Merge(run(t, question, Options{Shard: Shard{2, 2}}), run(t, question, Options{Shard: Shard{1, 2}}))
+	if diff := cmp.Diff(whole, merged, ignoreStats); diff != "" || err != nil {
+		t.Errorf("%v (-whole +merged):\n%s", err, diff)
+	}
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"kafkamc/check"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
+)
+
+// maxOlderSets keeps the line of a release short. The search of that release lists them all.
+const maxOlderSets = 3
+
+func olderReleases(r check.Result) []check.OlderRelease {
+	if outcome := r.Properties[invariants.NoLostAck]; outcome.Verdict == check.Holds {
+		return outcome.OnOlderReleases
+	}
+	return nil
+}
+
+// olderReleaseSentences warn of the releases on which no-lost-ack does not hold, with a line for each run of
+// them that breaks alike.
+func olderReleaseSentences(r check.Result) []string {
+	rest := olderReleases(r)
+	if rest == nil {
+		return nil
+	}
+	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On older ones no-lost-ack is violated:", r.Settings.Kafka)}
+	for len(rest) > 0 {
+		n, sets := 1, rest[0].BreaksWith
+		for n < len(rest) && slices.Equal(rest[n].BreaksWith, sets) && adjacent(rest[n-1], rest[n]) {
+			n++
+		}
+		lines, by := rest[0].Kafka, markup.Join(sets[:min(len(sets), maxOlderSets)], ", or ")
+		if n > 1 {
+			lines = rest[n-1].Kafka + " to " + lines
+		}
+		if more := len(sets) - maxOlderSets; more > 0 {
+			by += ", or " + markup.Count(more, "other set")
+		}
+		sentences, rest = append(sentences, fmt.Sprintf("On %s, by %s.", lines, by)), rest[n:]
+	}
+	return sentences
+}
+
+func adjacent(newer, older check.OlderRelease) bool {
+	v, _ := release.Parse(newer.Kafka) // A saved result has been validated.
+	before := release.LinesBefore(v)
+	return before != nil && before[0].String() == older.Kafka
+}
+
+func (m matrix) explainOlderReleases(p page) {
+	var rows []int
+	for i, r := range m.rows {
+		if olderReleases(r) != nil {
+			rows = append(rows, i+1)
+		}
+	}
+	if rows != nil {
+		p.paragraph(fmt.Sprintf("The release is only assumed, and in %s %s no-lost-ack is violated on some older one. List yours with --kafka.",
+			english.PluralWord(len(rows), "row", ""), markup.Join(rows, ", ")))
+	}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+
+	"kafkamc/check"
+	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
+)
+
+// anyNumberOf reads as "any number of crashes and partitions".
+func anyNumberOf(kinds check.Kinds) string {
+	var names []string
+	for _, kind := range kinds.List() {
+		names = append(names, kind.Plural())
+	}
+	return "any number of " + english.WordSeries(names, "and")
+}
+
+func unboundedPromise(r check.Result, property invariants.Property) string {
+	if r.Properties[property].AnyRecords {
+		return "for any number of records, " + property.Promise()
+	}
+	return "for " + markup.Count(r.Bounds.Records, "record") + ", " + property.Promise()
+}
+
+// unboundedSentences say what a search with uncounted faults has proved, in an operator's words.
+func unboundedSentences(r check.Result) (sentences []string) {
+	if r.Bounds.Any == 0 || !r.Availability.Writable {
+		return nil
+	}
+	for _, property := range checked(r) {
+		if r.Properties[property].Verdict == check.Violated && r.Settled(property) {
+			sentences = append(sentences, fmt.Sprintf("The list is complete: every way to break %s with these faults includes one of its sets.", property))
+		}
+		for _, kinds := range r.Harmless(property) {
+			sentences = append(sentences, fmt.Sprintf("So %s %s.", anyNumberOf(kinds), property.Harmless()))
+		}
+	}
+	return sentences
+}
