@@ -1,0 +1,26 @@
+package model
+
+// Sketch is a hash of what has come of a run so far: the logs, who leads, and what the producer has
+// been told. It leaves out how far each message has got, so many states share one. A search that keeps
+// one state of each sketch proves nothing, but soon gets to the rare ones.
+func (m *Model) Sketch(s *State) uint64 {
+	p, c := &s.producer, &s.controller
+	f := and(fields{}, p.acked, recordSetBits)
+	f = and(f, p.failed, recordSetBits)
+	f = and(f, p.session, sessionBits)
+	f = and(f, uint8(p.leaders.len()), countBits)
+	f = and(f, uint8(c.ELR.Len()), smallBits)
+	for i := range p.requests {
+		f = f.flag(p.requests[i].code.ofSequence())
+	}
+	sum := mix(f.v, uint64(s.budget.Total())<<f.n)
+	for b := range s.Brokers().All {
+		r := s.Replica(b)
+		own := and(fields{}, r.timeouts[0], smallBits).flag(b == c.Leader).flag(c.ISR.Has(b)).flag(r.Leads()).flag(r.loadedFrom > 2).v
+		for _, entry := range r.log[:r.end] {
+			own = mix(own, uint64(entry.inEpoch(0))<<8+1<<7)
+		}
+		sum += mix(mix(own, 1), 1)
+	}
+	return sum
+}
