@@ -16,7 +16,7 @@ type Sketcher[S any] interface {
 // A probe takes little memory, and none of it from the engine.
 const (
 	probeSlots    = 1 << 16
-	maxProbeWidth = 1 << 13
+	maxProbeLevel = 1 << 14
 	maxProbeDepth = 60
 )
 
@@ -26,11 +26,11 @@ type marks [probeSlots]atomic.Uint64
 func (m *marks) has(hash uint64) bool { return m[hash>>32%probeSlots].Load() == hash }
 func (m *marks) add(hash uint64) bool { return m[hash>>32%probeSlots].Swap(hash) != hash }
 
-// Probe is a breadth-first search that keeps, at each depth, one state of each sketch. It returns
+// Probe is a breadth-first search that keeps, at each depth, about width states of each sketch. It returns
 // properties of open that some reachable state breaks. It may miss any, and which it finds can differ from
 // run to run, so it only saves a [Search] the work of finding them. It calls newModel as Search does.
-func Probe[S any](ctx context.Context, e *Engine, newModel func() Sketcher[S], open Set) (broken Set, stats Stats) {
-	p := &probe[S]{open: open}
+func Probe[S any](ctx context.Context, e *Engine, newModel func() Sketcher[S], open Set, width int) (broken Set, stats Stats) {
+	p := &probe[S]{open: open, width: int64(max(width, 1))}
 	level := make([]S, 1)
 	p.hire(newModel, 1)
 	p.workers[0].model.Initial(&level[0])
@@ -38,7 +38,7 @@ func Probe[S any](ctx context.Context, e *Engine, newModel func() Sketcher[S], o
 	for ; len(level) > 0 && p.depth < maxProbeDepth && Set(p.broken.Load()) != open && ctx.Err() == nil; p.depth++ {
 		// The first successors of the first states would always win.
 		random.Shuffle(len(level), func(i, j int) { level[i], level[j] = level[j], level[i] })
-		level = level[:min(len(level), maxProbeWidth)]
+		level = level[:min(len(level), maxProbeLevel)]
 		workers := min(e.options.Workers, 1+len(level)/(statesPerWorker/8))
 		p.hire(newModel, workers)
 		spread(workers, len(level), func(worker, i int) { p.workers[worker].model.Next(&level[i], p.workers[worker].emit) })
@@ -54,6 +54,7 @@ func Probe[S any](ctx context.Context, e *Engine, newModel func() Sketcher[S], o
 
 type probe[S any] struct {
 	open           Set
+	width          int64
 	depth          uint64
 	workers        []*prober[S]
 	broken         atomic.Uint32
@@ -76,7 +77,7 @@ func (p *probe[S]) hire(newModel func() Sketcher[S], workers int) {
 		w.emit = func(s *S) {
 			w.transitions++
 			open := p.open &^ Set(p.broken.Load())
-			sketch := fingerprintOf([]uint64{model.Sketch(s), p.depth}).key
+			sketch := fingerprintOf([]uint64{model.Sketch(s), p.depth, uint64(w.transitions % p.width)}).key
 			if p.sketches.has(sketch) || pruner != nil && pruner.Harmless(s, open) {
 				return
 			}

@@ -65,6 +65,9 @@ func handleAtOnce(m *Model, from, to *State, sent Step) bool {
 		!m.retriesFreely(to) || to.budget.may(endsRequests) || k.mayDieSyncing(to) {
 		return true
 	}
+	if to.outline != exact && to.loose.has(looseRetries) {
+		return true // Chance may refuse it, which is a chance to give up.
+	}
 	q := p.request(sent.Record)
 	handled := k.produce(to, q.to, q.batch)
 	k.respond(to, handled)

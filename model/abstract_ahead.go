@@ -1,0 +1,110 @@
+package model
+
+// MayLose reports whether an entry of the kind that m marks has been lost on the way to s, a state of the
+// exact model, in a way that can still show, or may be lost later. For each entry, written or not, it
+// writes the abstract state that stands for s to out, and asks mayBreak. When in doubt it says yes.
+func (m *Model) MayLose(s, out *State, mayBreak func(*State) bool) bool {
+	a := m.options.Abstraction
+	if s.overflowed || s.loose != 0 || s.escapes(a) {
+		return true
+	}
+	if a == MarkedEarlierBatch {
+		m.markEntry(s, out, 0, newBatch(EarlierBatch, 0, 0), true)
+		return mayBreak(out)
+	}
+	if m.markEntry(s, out, maxLog, 0, false); mayBreak(out) {
+		return true
+	}
+	var found RecordSet
+	for i := range s.rf {
+		r := &s.replicas[i]
+		for o, entry := range r.log[:r.end] {
+			if found |= entry.record().Set(); entry.record() == EarlierBatch || s.holders(Offset(o), entry)&((i+1).set()-1) != 0 {
+				continue
+			}
+			if m.markEntry(s, out, Offset(o), entry, s.promisedRecords(a).Has(entry.record())); mayBreak(out) {
+				return true
+			}
+		}
+	}
+	return s.promisedRecords(a)&^found != 0
+}
+
+// escapes reports that s has more to it than a state with closed epochs can show. A deposed leader can
+// do nothing to the earlier batch but pass it on.
+func (s *State) escapes(a Abstraction) bool {
+	current := s.controller.LeaderEpoch
+	for i := range s.rf {
+		r := &s.replicas[i]
+		switch {
+		case a == MarkedEarlierBatch && (r.end == 0 && r.mayLead() || r.log[0].record() != EarlierBatch):
+			return true
+		case a != MarkedEarlierBatch && (r.Leads() && r.epoch < current || r.nInbox > 0 && r.inbox[0].epoch < current):
+			return true
+		}
+		// Logs that differ may already hold what two leaders have committed.
+		for j := BrokerID(0); j < i && a == MarkedRead; j++ {
+			if end := min(r.end, s.replicas[j].end); end > 0 && r.log[end-1] != s.replicas[j].log[end-1] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// promisedRecords include those whose ack is on its way.
+func (s *State) promisedRecords(a Abstraction) RecordSet {
+	if a == MarkedRead {
+		return s.exposed
+	}
+	promised := s.producer.acked
+	for i, q := range s.producer.requests {
+		if q.stage == answered && q.code == NoError {
+			promised |= Record(i + 1).Set()
+		}
+	}
+	return promised
+}
+
+// holders are the brokers with entry at o. The earlier batch is the same in any epoch and session.
+func (s *State) holders(o Offset, entry batch) (holders BrokerSet) {
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); o < r.end && (r.log[o] == entry || entry.record() == EarlierBatch) {
+			holders |= b.set()
+		}
+	}
+	return holders
+}
+
+// markEntry keeps of each offset whether it is past the entry at o, in a log that has it.
+func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
+	m.kafka.blank(out)
+	out.replicas, out.controller, out.budget = s.replicas, s.controller, s.budget.OfBrokers()
+	out.marks = marks{abstraction: m.options.Abstraction, justIsolated: s.justIsolated}
+	holders := s.holders(o, entry)
+	for b := range s.Brokers().All {
+		r := out.Replica(b)
+		past := func(at, mark Offset) Offset {
+			if holders.Has(b) && at > mark {
+				return 1
+			}
+			return 0
+		}
+		r.log = [maxLog]batch{markedBatch * batch(past(r.end, o))}
+		r.end, r.synced, r.epochStart = past(r.end, o), past(r.synced, o), past(max(r.epochStart, r.highWatermark), o)
+		for f, at := range r.reported {
+			r.reported[f] = 2 * past(at, o+1)
+		}
+		promised = promised || past(r.highWatermark, o) > 0
+		if r.highWatermark, r.snapshots, r.loadedFrom, r.starting = 0, 0, 0, false; !r.Leads() {
+			r.epochStart = 0
+		}
+	}
+	if holders != 0 || promised {
+		out.producer.started = marked.Set()
+	}
+	if promised {
+		out.producer.acked, out.exposed = marked.Set(), marked.Set()
+	}
+	m.closeEpoch(out)
+}
