@@ -86,8 +86,12 @@ func uncountTimeouts(from, to *State, step Step) {
 
 // giveUp fails a record that waits for a retry, as if its last failure had used up its retries.
 func (m *Model) giveUp(s *State) {
-	k := &m.kafka
-	for r := range s.producer.queued().All {
+	k, spent := &m.kafka, s.producer.queued()
+	if c := &k.config.Producer; c.Idempotence && !c.AnyOrder {
+		// No other has been sent twice (see drain), and retries are loose only from two up.
+		spent &= s.producer.open().first().Set()
+	}
+	for r := range spent.All {
 		t := k.fork(s)
 		k.meet(t, LastRetry)
 		if k.fail(t, r); s.producer.retried[r-1] == afterSequenceError {
