@@ -260,7 +260,7 @@ func matchTrunk(abstraction *Model, run []move, trunk Replica) error {
 		e, writes := v.written()
 		switch {
 		case writes && e.in(&trunk):
-			actions, end = append(actions, Append), end+1
+			actions, end = append(actions, Append, Reply), end+1 // With acks=0 the request ends there.
 		case v.Action == Send:
 			actions = append(actions, Send)
 		case want == producerViewOf(&v.from):
@@ -382,6 +382,7 @@ func TestABrokenAbstractionIsCaught(t *testing.T) {
 		"no acknowledged batch is ever lost": {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
 		"the earlier batch is never lost":    {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
 		"no request is read late":            {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
+		"no ack is lost":                     {matchLog, logSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
 		"no broker restarts":                 {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
 		"no deposed leader runs":             {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
 	} {
