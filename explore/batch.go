@@ -28,29 +28,36 @@ func (b *batch) reset() {
 	b.recent.reset()
 }
 
-func (b *batch) add(state []uint64) (full bool) {
-	size, used := b.size, b.used
-	for _, word := range state { // faster than copy for a few words
-		b.words[used] = word
-		used++
+// add queues a state, unless it is its own parent. No branch could predict that, so the words are
+// written in either case.
+func (b *batch) add(state, parent []uint64) (full bool) {
+	size, start := b.size, b.used
+	end, differs := start, uint64(len(state)^len(parent))
+	for i, word := range state { // faster than copy for a few words
+		b.words[end] = word
+		end++
+		if i < len(parent) {
+			differs |= word ^ parent[i]
+		}
 	}
-	b.ends[size] = used
-	b.size, b.used = size+1, used
-	return size+1 == batchSize
+	b.ends[size] = end
+	if differs != 0 {
+		size, start = size+1, end
+	}
+	b.size, b.used = size, start
+	return size == batchSize
 }
 
 // take empties b and returns the successors that may be new, which are valid until the next add.
-// Three short loops beat one here: in none does a state wait for the one before.
+// Two short loops beat one here: in neither does a state wait for the one before.
 func (b *batch) take() []candidate {
 	all := b.candidates[:b.size]
 	var start uint16
 	for i, end := range b.ends[:len(all)] {
 		c := &all[i]
 		c.fingerprint, c.start, c.end = fingerprintOf(b.words[start:end]), start, end
+		c.fresh = b.recent.add(c.fingerprint)
 		start = end
-	}
-	for i := range all {
-		all[i].fresh = b.recent.add(all[i].fingerprint)
 	}
 	kept := 0
 	for _, c := range all {

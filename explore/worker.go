@@ -14,11 +14,12 @@ type worker[S any] struct {
 	search  *search[S]
 	batch   *batch
 	pruner  Pruner[S] // nil if every state is wanted
-	pruned  int       // successors left out since the last flush
+	offered int       // successors since the last flush
 	reports bool      // it runs on the caller's goroutine
 	emit    func(*S)  // bound once, since a method value is an allocation
 	reader  Reader
 	state   S
+	parent  []uint64 // state, packed
 	edges   edgeLog
 	_       [cacheLine]byte
 }
@@ -74,6 +75,7 @@ func (w *worker[S]) poll() bool {
 
 func (w *worker[S]) visit(words []uint64) {
 	s := w.search
+	w.parent = words
 	w.reader.load(words)
 	w.model.Unpack(&w.reader, &w.state)
 	broken := w.model.Broken(&w.state) & s.open
@@ -93,8 +95,9 @@ func (w *worker[S]) visit(words []uint64) {
 
 // add queues a successor for the next look-up.
 func (w *worker[S]) add(state *S) {
+	w.offered++
 	w.pack(state)
-	if full := w.batch.add(w.writer.Words()); full {
+	if full := w.batch.add(w.writer.Words(), w.parent); full {
 		w.flush()
 	}
 }
@@ -102,7 +105,7 @@ func (w *worker[S]) add(state *S) {
 // consider is add for a search that prunes or logs its edges.
 func (w *worker[S]) consider(state *S) {
 	if w.pruner != nil && w.pruner.Harmless(state, w.search.stillOpen()) {
-		w.pruned++
+		w.offered++
 		return
 	}
 	if w.add(state); w.search.graph != nil {
@@ -113,8 +116,8 @@ func (w *worker[S]) consider(state *S) {
 // flush looks up the queued successors and moves the new ones to the frontier.
 func (w *worker[S]) flush() {
 	b := w.batch
-	w.search.transitions.Add(int64(b.size + w.pruned))
-	w.pruned = 0
+	w.search.transitions.Add(int64(w.offered))
+	w.offered = 0
 	candidates := b.take()
 	if len(candidates) == 0 || !w.search.insert(candidates) {
 		return
