@@ -280,14 +280,18 @@ func matchTrunk(abstraction *Model, run []move, trunk Replica) error {
 	return nil
 }
 
+func entryLost(s *State) bool {
+	v := viewOf(s, func(r *Replica) bool { return r.end > 0 })
+	leader := v.controller.Leader
+	return s.promised() && (v.has == 0 || leader != 0 && s.Replica(leader).Leads() && !v.has.Has(leader))
+}
+
 // loses is a plain search of a marked entry.
 func loses(c scenario, a Abstraction, reduction Reduction) bool {
 	m := New(c.Config, Options{Faults: c.faults, Abstraction: a, Reduction: reduction})
 	sh, lost := shadow{m, []State{initial(m)}}, false
 	sh.spread(func(_, to *State, _ Step) bool {
-		v := viewOf(to, func(r *Replica) bool { return r.end > 0 })
-		leader := v.controller.Leader
-		lost = lost || to.promised() && (v.has == 0 || leader != 0 && to.Replica(leader).Leads() && !v.has.Has(leader))
+		lost = lost || entryLost(to)
 		return !lost
 	}, func(*State) bool { return false })
 	return lost

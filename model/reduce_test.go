@@ -130,7 +130,7 @@ func TestOutlineCanDoAllThatItsStateCan(t *testing.T) {
 	sizes := []size{{2, 2, 2}, {3, 2, 1}, {3, 2, 2}, {3, 1, 3}, {4, 1, 2}}
 	forScenarios(t, 1000, sizes, func(t *testing.T, c scenario, random *rand.Rand) {
 		t.Helper()
-		m, reduced := c.model(NoReduction), c.model(KeepTraces)
+		m, reduced := c.model(NoReduction), c.model(KeepVerdicts)
 		for range 4 {
 			var possible map[sight]int
 			var start State

@@ -29,7 +29,7 @@ func olderReleaseSentences(r check.Result) []string {
 	if rest == nil {
 		return nil
 	}
-	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On older ones no-lost-ack is violated:", r.Settings.Kafka)}
+	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On some older ones no-lost-ack is violated:", r.Settings.Kafka)}
 	for len(rest) > 0 {
 		n, sets := 1, rest[0].BreaksWith
 		for n < len(rest) && slices.Equal(rest[n].BreaksWith, sets) && adjacent(rest[n-1], rest[n]) {

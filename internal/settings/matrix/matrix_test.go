@@ -40,12 +40,25 @@ func TestRowsRefusesBadLists(t *testing.T) {
 	for given, want := range map[string]string{
 		"rf=3,x":                  `--rf: rf must be a whole number, at least 1, not "x"`,
 		"rf=6":                    "1 to 5",
+		"kafka=3.9,x":             `--kafka: kafka `,
 		"min-isr=4":               "list rf too",
 		"acks=1 idempotence=true": "idempotence needs acks=all",
 	} {
 		if _, err := Rows(settingstest.Overrides(given)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", given, err, want)
 		}
+	}
+}
+
+func TestRowsListReleasesOldestFirst(t *testing.T) {
+	rows, err := Rows(settingstest.Overrides("rf=1 acks=1 kafka=4.1,3.9,4.1,2.8")...)
+	var got []string
+	for _, row := range rows {
+		got = append(got, fmt.Sprint(row.Name, " ", row.Settings.ELR))
+	}
+	const want = "acks=1 rf=1 min.isr=1 kafka=2.8 false, acks=1 rf=1 min.isr=1 kafka=3.9 false, acks=1 rf=1 min.isr=1 kafka=4.1 true"
+	if err != nil || strings.Join(got, ", ") != want {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

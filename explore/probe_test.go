@@ -1,0 +1,55 @@
+package explore_test
+
+import (
+	"context"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"kafkamc/explore"
+)
+
+// sketched is a graph whose states are alike if they are equal modulo classes.
+type sketched struct {
+	digraph
+	classes int
+}
+
+func (g sketched) Sketch(s *int) uint64         { return uint64(*s % g.classes) }
+func (g sketched) model() explore.Sketcher[int] { return g }
+
+func TestProbeInventsNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, open := sketched{drawGraph(t), rapid.SampledFrom([]int{1, 7, 1 << 20}).Draw(t, "classes")}, drawSet(t)
+		e := newEngine(t, explore.Options{Workers: drawWorkers(t)})
+		got, _ := explore.Probe(t.Context(), e, g.model, open, rapid.IntRange(1, 4).Draw(t, "width"))
+		if want := plainBroken(g) & open; got&^want != 0 {
+			t.Fatalf("broken %b, but only %b can be", got, want)
+		}
+	})
+}
+
+func TestProbeGoesDeepInFewStates(t *testing.T) {
+	// Each state leads to all of the next layer, and the last layer is broken.
+	const layers, width = 30, 50
+	g := sketched{digraph{edges: make([][]int, layers*width), broken: make([]explore.Set, layers*width)}, 2}
+	for s := range layers * width {
+		next := (s/width + 1) * width
+		if next == layers*width {
+			g.broken[s] = 1
+			continue
+		}
+		for i := range width {
+			g.edges[s] = append(g.edges[s], next+i)
+		}
+	}
+	e := newEngine(t, explore.Options{})
+	if broken, stats := explore.Probe(t.Context(), e, g.model, 1, 1); broken != 1 || stats.States > 2*layers {
+		t.Errorf("broken %b after %d states, want 1 after at most %d", broken, stats.States, 2*layers)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, stats := explore.Probe(ended, e, g.model, 1, 1); stats.States != 0 {
+		t.Errorf("a cancelled probe visited %d states", stats.States)
+	}
+}

@@ -1,0 +1,79 @@
+package model
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"kafkamc/explore"
+)
+
+// entryAhead is an abstraction that breaks when its entry is lost.
+type entryAhead struct{ *Model }
+
+func (entryAhead) Broken(s *State) explore.Set {
+	if s.overflowed || entryLost(s) {
+		return 1
+	}
+	return 0
+}
+
+// lostIn reports whether the exact state lacks what a promises: in every log, or in the current leader's.
+func lostIn(s *State, a Abstraction) bool {
+	var anywhere RecordSet
+	promised := s.producer.acked
+	if a == MarkedRead {
+		promised = s.exposed
+	}
+	for b := range s.Brokers().All {
+		var own RecordSet
+		r := s.Replica(b)
+		for _, entry := range r.log[:r.end] {
+			own |= entry.record().Set()
+		}
+		lacks := promised&^own != 0
+		if a == MarkedEarlierBatch {
+			lacks = r.end == 0 || r.log[0].record() != EarlierBatch
+		}
+		if anywhere |= own; lacks && r.Leads() && r.epoch == s.controller.LeaderEpoch {
+			return true
+		}
+	}
+	return a != MarkedEarlierBatch && promised&^anywhere != 0
+}
+
+// The search for a trace leaves out each state that MayLose clears.
+func TestNoRunToALossIsPruned(t *testing.T) {
+	t.Parallel()
+	losses, cleared := map[Abstraction]int{}, map[Abstraction]int{}
+	for seed := range 400 {
+		random := rand.New(rand.NewPCG(uint64(seed), 4))
+		c, a := abstractScenario(random, oneOf(random, size{2, 2, 2}, size{2, 2, 3}, size{3, 2, 2})), oneOf(random, onlyMarked...)
+		if !a.Covers(c.Config, c.faults) || a == MarkedEarlierBatch && c.Producer.Fresh {
+			continue
+		}
+		m := New(c.Config, Options{Faults: c.faults, Reduction: KeepVerdicts, Abstraction: a})
+		ahead := explore.NewLookahead[State](t.Context(), entryAhead{m}, explore.NewMemo(1<<24))
+		for range 8 {
+			var out State
+			clearedAt := -1
+			for i, v := range randomRun(c.model(NoReduction), random) {
+				if clearedAt < 0 && !m.MayLose(&v.to, &out, func(s *State) bool { return ahead.MayBreak(s) != 0 }) {
+					clearedAt = i
+					cleared[a]++
+				}
+				if !lostIn(&v.to, a) {
+					continue
+				}
+				if losses[a]++; clearedAt >= 0 {
+					t.Fatalf("seed %d, %v: abstraction %d clears step %d, and step %d loses a record", seed, c, a, clearedAt, i)
+				}
+				break
+			}
+		}
+	}
+	for _, a := range onlyMarked {
+		if losses[a] < 10 || cleared[a] < 10 {
+			t.Errorf("abstraction %d met only %d losses, and cleared %d runs", a, losses[a], cleared[a])
+		}
+	}
+}

@@ -1,0 +1,37 @@
+format: 1
+title: Every way in which the standard setup loses a record, however many faults strike
+settings: {kafka: 4.3, rf: 3, min-isr: 2, acks: all, idempotence: true}
+bounds: {max-faults: any}
+cases:
+  - name: drops, crashes and partitions
+    bounds:
+      faults: [drop, crash, partition]
+    expect:
+      no-lost-ack: holds
+
+  - name: with power losses and lost disks
+    expect:
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 2 crashes + 1 power-loss
+          - 1 crash + 1 partition + 1 power-loss
+          - 1 crash + 2 power-losses
+          - 1 partition + 2 power-losses
+          - 3 power-losses
+          - 2 crashes + 1 disk-loss
+          - 1 crash + 1 partition + 1 disk-loss
+          - 1 crash + 1 power-loss + 1 disk-loss
+          - 1 partition + 1 power-loss + 1 disk-loss
+          - 2 power-losses + 1 disk-loss
+          - 1 crash + 2 disk-losses
+          - 1 partition + 2 disk-losses
+          - 1 power-loss + 2 disk-losses
+          - 3 disk-losses
+
+  - name: Kafka 4.4
+    settings: {kafka: 4.4}
+    bounds:
+      faults: [drop, crash, partition]
+    expect:
+      no-lost-ack: holds
