@@ -79,6 +79,32 @@ func TestCompleteListAgreesWithTheExactModel(t *testing.T) {
 	}
 }
 
+func TestTheAbstractLogHidesNoDeposedLeader(t *testing.T) {
+	for _, c := range []struct {
+		flags, faults string
+		want          Verdict
+	}{
+		{"rf=2", "partition:2", Holds},
+		{"min-isr=2", "rebalance:1 partition:1", Holds},
+		{"rf=2", "rebalance:1 partition:1 drop:1", Violated},
+		{"min-isr=2", "rebalance:2 partition:1", Violated},
+		{"min-isr=2 kafka=3.6", "partition:2", Violated},
+	} {
+		t.Run(c.flags+" "+c.faults, func(t *testing.T) {
+			t.Parallel()
+			question := ask(t, c.flags+" max-in-flight=1", 2, 3, c.faults)
+			question.Properties, question.NoTraces = []invariants.Property{invariants.NoDuplicate}, true
+			if got := run(t, question, Options{Workers: 1}).Verdict(); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+			// A violation is a run of the exact model already.
+			if c.want == Holds && exactSets(t, question, invariants.NoDuplicate) != nil {
+				t.Error("the exact model has a duplicate")
+			}
+		})
+	}
+}
+
 func TestLeastSuspectsAreAllFound(t *testing.T) {
 	want := []model.FaultSet{{model.Crash: 2}, {model.Crash: 1, model.Partition: 3}, {model.Drop: 1, model.Partition: 6}}
 	suspect := func(set model.FaultSet) bool { return slices.ContainsFunc(want, set.Includes) }
