@@ -115,7 +115,7 @@ func (b Bounds) Validate() error {
 		return fmt.Errorf("max-faults must be 0 to %d, not %d", model.MaxFaults, b.MaxFaults)
 	}
 	if b.Any >= 1<<model.FaultKinds {
-		return fmt.Errorf("Any is %#x, which has an unknown fault kind", uint16(b.Any))
+		return fmt.Errorf("the uncounted kinds %#x include an unknown one", uint16(b.Any))
 	}
 	for _, kind := range b.Any.List() {
 		if b.Faults[kind] > 0 {

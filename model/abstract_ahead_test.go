@@ -2,6 +2,7 @@ package model
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"kafkamc/explore"
@@ -53,21 +54,19 @@ func TestNoRunToALossIsPruned(t *testing.T) {
 		}
 		m := New(c.Config, Options{Faults: c.faults, Reduction: KeepVerdicts, Abstraction: a})
 		ahead := explore.NewLookahead[State](t.Context(), entryAhead{m}, explore.NewMemo(1<<24))
+		mayBreak := func(s *State) bool { return ahead.MayBreak(s) != 0 }
 		for range 8 {
 			var out State
-			clearedAt := -1
-			for i, v := range randomRun(c.model(NoReduction), random) {
-				if clearedAt < 0 && !m.MayLose(&v.to, &out, func(s *State) bool { return ahead.MayBreak(s) != 0 }) {
-					clearedAt = i
-					cleared[a]++
-				}
-				if !lostIn(&v.to, a) {
-					continue
-				}
-				if losses[a]++; clearedAt >= 0 {
-					t.Fatalf("seed %d, %v: abstraction %d clears step %d, and step %d loses a record", seed, c, a, clearedAt, i)
-				}
-				break
+			run := randomRun(c.model(NoReduction), random)
+			lostAt := slices.IndexFunc(run, func(v move) bool { return lostIn(&v.to, a) })
+			clearedAt := slices.IndexFunc(run, func(v move) bool { return !m.MayLose(&v.to, &out, mayBreak) })
+			switch {
+			case lostAt >= 0 && clearedAt >= 0 && clearedAt <= lostAt:
+				t.Fatalf("seed %d, %v: abstraction %d clears step %d, and step %d loses a record", seed, c, a, clearedAt, lostAt)
+			case lostAt >= 0:
+				losses[a]++
+			case clearedAt >= 0:
+				cleared[a]++
 			}
 		}
 	}

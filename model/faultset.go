@@ -91,11 +91,12 @@ func (s FaultSet) Compare(other FaultSet) int {
 func (s FaultSet) String() string {
 	var parts []string
 	for kind, n := range s {
-		if n == AnyNumber {
+		switch {
+		case n == AnyNumber:
 			parts = append(parts, "any "+Fault(kind).Plural())
-		} else if n == 1 {
+		case n == 1:
 			parts = append(parts, "1 "+Fault(kind).String())
-		} else if n > 1 {
+		case n > 1:
 			parts = append(parts, fmt.Sprint(n, " ", Fault(kind).Plural()))
 		}
 	}

@@ -96,7 +96,9 @@ func (q *question) readBound(f field) (err error) {
 		q.limits.Records = &n
 	case "max-faults":
 		if q.limits.MaxFaults, q.limits.AnyFaults = nil, check.IsAny(f.Value.Text); !q.limits.AnyFaults {
-			n, err = whole(f, 0, model.MaxFaults)
+			if n, err = whole(f, 0, model.MaxFaults); err != nil && f.Value.Text != "" {
+				err = mistakef(f, "max-faults must be a whole number from 0 to %d, or any, not %q", model.MaxFaults, f.Value.Text)
+			}
 			q.limits.MaxFaults = &n
 		}
 	case "faults":

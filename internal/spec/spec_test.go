@@ -99,6 +99,7 @@ func TestMistakes(t *testing.T) {
 		{head + `files: "-"`, "s.yaml:2: a spec cannot read standard input"},
 		{head + "bounds:\n  records: 9", "s.yaml:3: records must be a whole number from 1 to 3"},
 		{head + "bounds:\n  faults: [crahs]", `s.yaml:3: unknown fault kind "crahs"; did you mean "crash"?`},
+		{head + "bounds:\n  max-faults: many", `s.yaml:3: max-faults must be a whole number from 0 to 6, or any, not "many"`},
 		{head + "bounds:\n  faults: {crash: 6, drop: 6}", "s.yaml:2: max-faults must be 0 to 6"},
 		{head + "expect: {in-order: unknown}", "s.yaml:2: a spec cannot expect unknown"},
 		{head + "expect: {in-order: hold}", `did you mean "holds"?`},
