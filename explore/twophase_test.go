@@ -172,7 +172,7 @@ func TestSymmetryLeavesOneStateForEachClass(t *testing.T) {
 
 // BenchmarkTwoPhase takes its number of workers from -cpu.
 func BenchmarkTwoPhase(b *testing.B) {
-	for _, managers := range []uint{3, 7, 9} {
+	for _, managers := range []uint{3, 5, 7, 9} {
 		b.Run(fmt.Sprint(managers), func(b *testing.B) {
 			var stats explore.Stats
 			for range b.N {

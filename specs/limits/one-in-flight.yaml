@@ -13,8 +13,14 @@ cases:
   # A deposed leader that lacks the batch before answers OUT_OF_ORDER_SEQUENCE_NUMBER.
   - name: a deposed leader
     bounds:
-      faults: {drop: 1, crash: 1, partition: 1}
+      faults: {drop: any, crash: any, partition: any}
     expect:
+      in-order: holds
       no-duplicate:
         verdict: violated
-        breaks-with: [1 drop + 1 crash + 1 partition]
+        breaks-with:
+          - 1 drop + 1 crash + 1 partition
+          - 2 crashes + 1 partition
+          - 1 drop + 2 partitions
+          - 1 crash + 2 partitions
+          - 3 partitions
