@@ -56,6 +56,8 @@ func TestCompleteListAgreesWithTheExactModel(t *testing.T) {
 		"rf=2 min-isr=2 unclean-election=true":         "drop restart partition",
 		"rf=2 acks=1":                                  "rebalance restart partition",
 		"rf=1 fsync=true":                              "drop crash power-loss",
+		"rf=1 fsync=true acks=1":                       "crash power-loss",
+		"rf=1 fsync=true idempotence=false":            "crash power-loss",
 		"rf=2 min-isr=2 without=kip-903 elr=false":     "crash disk-loss",
 		"rf=2 min-isr=2 without=kip-497 kafka=3.9":     "crash partition",
 		"rf=2 min-isr=2 kafka=3.6 acks=1 fsync=true":   "crash power-loss",

@@ -202,7 +202,12 @@ func matchMarked(seed int, spoil func(*Model)) error {
 		m := New(c.Config, Options{Faults: uncounting(c.faults, random), Abstraction: a})
 		spoil(m)
 		for i, v := range run {
-			if e, ok := v.written(); ok && a != MarkedEarlierBatch || i == 0 && a == MarkedEarlierBatch {
+			e, ok := v.written()
+			if ok && a == MarkedAck && v.Action == Kill && !c.Producer.Idempotence {
+				// The abstraction leaves out such an entry, so it matches only if none is acknowledged.
+				ok = slices.ContainsFunc(run, func(v move) bool { return v.promises(a, e) })
+			}
+			if ok && a != MarkedEarlierBatch || i == 0 && a == MarkedEarlierBatch {
 				if err := matchEntry(m, run, e); err != nil {
 					return fmt.Errorf("seed %d, %v: %w", seed, c, err)
 				}
