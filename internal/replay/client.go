@@ -1,16 +1,15 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"kafkamc/internal/replay/admin"
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/segment"
 )
@@ -42,54 +41,9 @@ func (c *client) close() {
 
 func (c *client) at(id cluster.Node) kmsg.Requestor { return c.nodes[id].SeedBrokers()[0] }
 
-var errNoPartition = errors.New("the answer leaves out the partition")
-
-func (c *client) createTopic(ctx context.Context, replicas []int, properties cluster.Properties) error {
-	wanted := kmsg.CreateTopicsRequestTopic{
-		Topic: topic, NumPartitions: -1, ReplicationFactor: -1,
-		ReplicaAssignment: []kmsg.CreateTopicsRequestTopicReplicaAssignment{{Replicas: wireIDs(replicas)}},
-	}
-	for name, value := range properties {
-		wanted.Configs = append(wanted.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: &value})
-	}
-	request := kmsg.NewPtrCreateTopicsRequest()
-	request.Topics = append(request.Topics, wanted)
-	response, err := request.RequestWith(ctx, c.at(cluster.Controller))
-	if err == nil {
-		err = errNoPartition
-		for _, created := range response.Topics {
-			c.topicID, err = created.TopicID, kerr.ErrorForCode(created.ErrorCode)
-		}
-	}
-	return failedTo("create the topic", err)
-}
-
-// reassign puts the replicas in another order. That moves no data and elects nobody.
-func (c *client) reassign(ctx context.Context, replicas []int) error {
-	request := kmsg.NewPtrAlterPartitionAssignmentsRequest()
-	request.Topics = []kmsg.AlterPartitionAssignmentsRequestTopic{{
-		Topic: topic, Partitions: []kmsg.AlterPartitionAssignmentsRequestTopicPartition{{Replicas: wireIDs(replicas)}},
-	}}
-	response, err := request.RequestWith(ctx, c.at(cluster.Controller))
-	if err == nil {
-		err = cmp.Or(kerr.ErrorForCode(response.ErrorCode), errNoPartition)
-		for _, t := range response.Topics {
-			err = kerr.ErrorForCode(t.Partitions[0].ErrorCode)
-		}
-	}
-	return failedTo("reorder the replicas", err)
-}
-
-// elect asks for the election that the controller's timers hold every five minutes: the preferred
-// one, or the unclean one. Comparing states shows what comes of it.
-func (c *client) elect(ctx context.Context, unclean bool) error {
-	request := kmsg.NewPtrElectLeadersRequest()
-	if unclean {
-		request.ElectionType = 1
-	}
-	request.Topics = []kmsg.ElectLeadersRequestTopic{{Topic: topic, Partitions: []int32{0}}}
-	_, err := request.RequestWith(ctx, c.at(cluster.Controller))
-	return failedTo("ask for an election", err)
+// operator acts on the partition, at the controller.
+func (c *client) operator() admin.Partition {
+	return admin.Partition{At: c.at(cluster.Controller), Topic: topic}
 }
 
 // serves reports whether a broker takes requests, which a new process does only once unfenced.
@@ -128,23 +82,8 @@ func (c *client) fetch(ctx context.Context, broker cluster.Node, offset int) (*k
 		return nil, err
 	}
 	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
-		return nil, errNoPartition
+		return nil, errors.New("the answer leaves out the partition")
 	}
 	served := &response.Topics[0].Partitions[0]
 	return served, kerr.ErrorForCode(served.ErrorCode)
-}
-
-func wireIDs(brokers []int) []int32 {
-	ids := make([]int32, len(brokers))
-	for i, broker := range brokers {
-		ids[i] = int32(broker)
-	}
-	return ids
-}
-
-func failedTo(what string, err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot %s: %w", what, err)
-	}
-	return nil
 }

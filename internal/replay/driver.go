@@ -169,7 +169,7 @@ var actions = map[model.Action]action{
 
 func (d *driver) take(ctx context.Context, s step) error {
 	if s.reassignment != nil {
-		if err := d.client.reassign(ctx, s.reassignment); err != nil {
+		if err := d.client.operator().Reassign(ctx, s.reassignment); err != nil {
 			return err
 		}
 	}

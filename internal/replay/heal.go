@@ -92,7 +92,7 @@ func (d *driver) electIfLeaderless(ctx context.Context) error {
 		if history, err := d.history(); err != nil || history.Latest().Leader != 0 {
 			return err
 		}
-		if err := d.client.elect(ctx, unclean); err != nil {
+		if err := d.client.operator().Elect(ctx, unclean); err != nil {
 			return err
 		}
 	}

@@ -51,8 +51,8 @@ func (d *driver) route(ctx context.Context, node cluster.Node, addr string) (rou
 	return d.replication[node].Addr(), nil
 }
 
-func (d *driver) createTopic(ctx context.Context) error {
-	if err := d.client.createTopic(ctx, d.plan.assignment, topicProperties(d.Settings)); err != nil {
+func (d *driver) createTopic(ctx context.Context) (err error) {
+	if d.client.topicID, err = d.client.operator().Create(ctx, d.plan.assignment, topicProperties(d.Settings)); err != nil {
 		return err
 	}
 	if err := d.informAll(ctx); err != nil {
@@ -62,7 +62,6 @@ func (d *driver) createTopic(ctx context.Context) error {
 	for _, broker := range d.cluster.Brokers() {
 		addrs[broker] = d.cluster.Addr(broker)
 	}
-	var err error
 	d.front, err = links.NewProducer(ctx, links.Topic{Name: topic, ID: d.client.topicID}, addrs)
 	return err
 }

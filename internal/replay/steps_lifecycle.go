@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 
@@ -105,7 +106,7 @@ func (d *driver) shutDown(ctx context.Context, s step) error {
 	d.stopping[broker], d.stoppedIn[broker] = true, cmp.Or(s.lastNews, new(s.after(broker))).LeaderEpoch
 	d.controller.SetSession(broker, links.Stopping)
 	if err := d.cluster.Terminate(broker); err != nil {
-		return failedTo("send SIGTERM to "+broker.String(), err)
+		return fmt.Errorf("cannot send SIGTERM to %s: %w", broker, err)
 	}
 	return d.await(ctx, broker.String()+" to ask for its shutdown",
 		plain(func() bool { return d.controller.ShutdownGranted(broker) }))

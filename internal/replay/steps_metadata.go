@@ -71,5 +71,5 @@ func (d *driver) awaitApplied(ctx context.Context, version metalog.Version, brok
 }
 
 func (d *driver) elect(ctx context.Context, s step) error {
-	return d.client.elect(ctx, s.Args.Election == model.Unclean.String())
+	return d.client.operator().Elect(ctx, s.Args.Election == model.Unclean.String())
 }

@@ -1,4 +1,4 @@
-// Package cluster runs real Kafka on loopback: one KRaft controller and some brokers, each a JVM.
+// Package cluster runs real Kafka on loopback: some brokers and their KRaft quorum, each node a JVM.
 //
 //	kafka, err := install.Find(ctx, release.Newest, install.Options{})
 //	c, err := cluster.Start(ctx, cluster.Config{Kafka: kafka, Dir: dir, Brokers: 3, ELR: true})
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,7 +25,7 @@ import (
 // Node is a node id. Brokers count from 1.
 type Node int
 
-// Controller is the one voter of the metadata quorum.
+// Controller is the one voter of the metadata quorum, unless Config.Combined is set.
 const Controller Node = 0
 
 func (n Node) String() string {
@@ -40,6 +41,10 @@ type Config struct {
 	// Dir takes a folder for each node, with its settings, its data and its server.log.
 	Dir     string
 	Brokers int
+	// Combined makes every broker a voter too, and leaves the Controller out.
+	Combined bool
+	// Racks has the broker.rack of the first brokers.
+	Racks []string
 	// ELR switches eligible leader replicas on, in releases that have them.
 	ELR bool
 	// BrokerProperties and ControllerProperties are added to server.properties, and win.
@@ -59,9 +64,9 @@ type Cluster struct {
 }
 
 type node struct {
-	// client, peer and secure are its listeners. Other nodes reach peer through routed.
-	client, peer, routed, secure string
-	jvm                          *install.JVM
+	// client, peer, secure and voter are its listeners. Other nodes reach peer through routed.
+	client, peer, routed, secure, voter string
+	jvm                                 *install.JVM
 	// stopped is set while the node is meant to be down.
 	stopped bool
 }
@@ -92,7 +97,7 @@ func Warm(ctx context.Context, kafka install.Kafka, dir string) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-c.nodes[1].jvm.Exited():
+		case <-c.Exited(1):
 		}
 		return ctx.Err()
 	})
@@ -104,16 +109,18 @@ func (c *Cluster) start(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, id := range c.Brokers() {
-		if err := c.Launch(id); err != nil {
+	// Voters come last, so that the others start while their storage is formatted.
+	for _, id := range append(slices.DeleteFunc(c.Brokers(), c.votes), c.voters()...) {
+		err := c.properties(id).Write(c.propertiesFile(id))
+		if err == nil && c.votes(id) {
+			err = c.formatVoter(ctx, id)
+		}
+		if err == nil {
+			err = c.Launch(id)
+		}
+		if err != nil {
 			return err
 		}
-	}
-	if err := c.formatController(ctx); err != nil {
-		return err
-	}
-	if err := c.Launch(Controller); err != nil {
-		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
@@ -125,11 +132,11 @@ func (c *Cluster) start(ctx context.Context) error {
 	return nil
 }
 
-// add gives a node its addresses and writes its settings.
+// add gives a node its addresses and its folder.
 func (c *Cluster) add(id Node) (err error) {
 	n := &node{}
 	c.nodes = append(c.nodes, n)
-	for _, addr := range []*string{&n.client, &n.peer, &n.secure} {
+	for _, addr := range []*string{&n.client, &n.peer, &n.secure, &n.voter} {
 		if *addr, err = freeAddr(); err != nil {
 			return err
 		}
@@ -140,10 +147,7 @@ func (c *Cluster) add(id Node) (err error) {
 			return err
 		}
 	}
-	if err := os.MkdirAll(c.dir(id), 0o755); err != nil {
-		return err
-	}
-	return c.properties(id).Write(c.propertiesFile(id))
+	return os.MkdirAll(c.dir(id), 0o755)
 }
 
 func (c *Cluster) awaitServing(ctx context.Context, id Node) error {
@@ -176,6 +180,15 @@ func (c *Cluster) Brokers() []Node {
 	}
 	return ids
 }
+
+func (c *Cluster) voters() []Node {
+	if c.config.Combined {
+		return c.Brokers()
+	}
+	return []Node{Controller}
+}
+
+func (c *Cluster) votes(id Node) bool { return slices.Contains(c.voters(), id) }
 
 // Addr is where a node takes plaintext requests, past any Route.
 func (c *Cluster) Addr(id Node) string {

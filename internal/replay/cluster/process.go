@@ -39,16 +39,16 @@ func (c *Cluster) formatBroker(id Node) error {
 	return meta.Write(filepath.Join(c.DataDir(id), "meta.properties"))
 }
 
-// formatController runs kafka-storage.sh, which also fixes the cluster's features.
-func (c *Cluster) formatController(ctx context.Context) error {
-	args := []string{"kafka.tools.StorageTool", "format", "-t", clusterID, "-c", c.propertiesFile(Controller)}
+// formatVoter runs kafka-storage.sh, which also fixes the cluster's features.
+func (c *Cluster) formatVoter(ctx context.Context, id Node) error {
+	args := []string{"kafka.tools.StorageTool", "format", "-t", clusterID, "-c", c.propertiesFile(id)}
 	switch {
 	case c.since(4, 0) && c.config.ELR:
 		args = append(args, "--feature", "eligible.leader.replicas.version=1")
 	case c.since(4, 0):
 		args = append(args, "--feature", "eligible.leader.replicas.version=0")
 	}
-	tool, err := install.Start(c.config.Kafka.Command(args...), c.logFile(Controller))
+	tool, err := install.Start(c.config.Kafka.Command(args...), c.logFile(id))
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (c *Cluster) formatController(ctx context.Context) error {
 	case <-tool.Exited():
 	}
 	if err := tool.Err(); err != nil {
-		return fmt.Errorf("cannot format the controller's storage: %w", err)
+		return fmt.Errorf("cannot format the storage of %s: %w", id, err)
 	}
 	return nil
 }
@@ -75,6 +75,9 @@ func (c *Cluster) Kill(id Node) {
 		n.jvm.Kill()
 	}
 }
+
+// Exited is closed once a node's last process is gone.
+func (c *Cluster) Exited(id Node) <-chan struct{} { return c.nodes[id].jvm.Exited() }
 
 // Terminate starts a node's controlled shutdown, and does not wait for it.
 func (c *Cluster) Terminate(id Node) error {

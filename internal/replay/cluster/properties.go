@@ -35,7 +35,7 @@ func (c *Cluster) properties(id Node) Properties {
 		"node.id":                        fmt.Sprint(int(id)),
 		"log.dirs":                       c.DataDir(id),
 		"controller.listener.names":      "CONTROLLER",
-		"controller.quorum.voters":       fmt.Sprintf("%d@%s", int(Controller), c.nodes[Controller].routed),
+		"controller.quorum.voters":       c.quorum(),
 		"listener.security.protocol.map": "CONTROLLER:PLAINTEXT,CLIENT:PLAINTEXT,PEER:PLAINTEXT",
 
 		// One small topic needs few threads and buffers.
@@ -48,9 +48,21 @@ func (c *Cluster) properties(id Node) Properties {
 	if id == Controller {
 		c.addControllerProperties(p)
 	} else {
-		c.addBrokerProperties(p, c.nodes[id])
+		c.addBrokerProperties(p, id)
 	}
 	return p
+}
+
+func (c *Cluster) quorum() string {
+	var voters []string
+	for _, id := range c.voters() {
+		addr := c.nodes[id].voter
+		if id == Controller {
+			addr = c.nodes[id].routed
+		}
+		voters = append(voters, fmt.Sprintf("%d@%s", int(id), addr))
+	}
+	return strings.Join(voters, ",")
 }
 
 func (c *Cluster) addControllerProperties(p Properties) {
@@ -63,7 +75,8 @@ func (c *Cluster) addControllerProperties(p Properties) {
 	maps.Copy(p, c.config.ControllerProperties)
 }
 
-func (c *Cluster) addBrokerProperties(p Properties, n *node) {
+func (c *Cluster) addBrokerProperties(p Properties, id Node) {
+	n := c.nodes[id]
 	forClients := "CLIENT://" + n.client
 	if c.config.SecureProtocol != "" {
 		forClients += ",SECURE://" + n.secure
@@ -75,5 +88,13 @@ func (c *Cluster) addBrokerProperties(p Properties, n *node) {
 	p["inter.broker.listener.name"] = "PEER"
 	p["offsets.topic.replication.factor"] = "1"
 	p["initial.broker.registration.timeout.ms"] = fmt.Sprint(startPatience.Milliseconds())
+	if int(id) <= len(c.config.Racks) {
+		p["broker.rack"] = c.config.Racks[id-1]
+	}
+	if c.votes(id) {
+		p["process.roles"] += ",controller"
+		p["listeners"] += ",CONTROLLER://" + n.voter
+		maps.Copy(p, c.config.ControllerProperties)
+	}
 	maps.Copy(p, c.config.BrokerProperties)
 }

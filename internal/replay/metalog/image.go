@@ -17,10 +17,15 @@ type PartitionID struct {
 	Index int32
 }
 
+// Every is the Index that stands for all partitions of a topic.
+const Every = -1
+
 // Image is the controller's view of all brokers and partitions.
 type Image struct {
 	brokers    map[int]broker
 	partitions map[PartitionID]partition
+	topics     map[string]UUID
+	minISRs    map[UUID]int
 }
 
 type broker struct {
@@ -30,26 +35,31 @@ type broker struct {
 
 type partition struct {
 	leader, leaderEpoch, lastKnownLeader int
-	replicas, isr, elr                   []int
+	replicas, adding, removing, isr, elr []int
 	// directories go with replicas. Releases before 3.7 have none.
 	directories []UUID
 }
 
-// Change says what a record was about: the Lease of a Broker, or else a Partition.
+// Change says what a record was about: the Lease of a Broker, or else a Partition or one of its settings.
 type Change struct {
 	// Lease is Register, Fence, Unfence or Shutdown.
 	Lease     model.Action
 	Broker    int
 	Partition PartitionID
+	// Setting is Kafka's name for one that the topic has been given a Value for.
+	Setting, Value string
 }
 
 // NewImage returns the view of an empty log.
 func NewImage() *Image {
-	return &Image{brokers: map[int]broker{}, partitions: map[PartitionID]partition{}}
+	return &Image{brokers: map[int]broker{}, partitions: map[PartitionID]partition{}, topics: map[string]UUID{}, minISRs: map[UUID]int{}}
 }
 
 // Stopping reports whether a broker is in a controlled shutdown.
 func (im *Image) Stopping(id int) bool { return im.brokers[id].stopping }
+
+// MinISR is a topic's own min.insync.replicas, or zero.
+func (im *Image) MinISR(topic UUID) int { return im.minISRs[topic] }
 
 // View describes a partition as a trace would.
 func (im *Image) View(id PartitionID) traces.Controller {

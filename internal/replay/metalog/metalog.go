@@ -14,6 +14,7 @@ import (
 // Version is the controller's view of a cluster's only partition, after one batch of its log.
 type Version struct {
 	traces.Controller
+	MinISR int
 	// End is the offset after the batch.
 	End int64
 }
@@ -48,9 +49,9 @@ func parse(data []byte) (History, error) {
 			if err != nil {
 				return nil, fmt.Errorf("the controller's log at offset %d: %w", batch.Offset(), err)
 			}
-			only = cmp.Or(change.Partition, only)
+			only.Topic = cmp.Or(change.Partition.Topic, only.Topic)
 		}
-		history = append(history, Version{image.View(only), end})
+		history = append(history, Version{image.View(only), image.MinISR(only.Topic), end})
 	}
 	return history, nil
 }

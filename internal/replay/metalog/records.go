@@ -2,6 +2,7 @@ package metalog
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -12,9 +13,12 @@ import (
 // The apiKey of each record that matters, from the schemas in Kafka's metadata module.
 const (
 	registerBrokerRecord           = 0
+	topicRecord                    = 2
 	partitionRecord                = 3
+	configRecord                   = 4
 	partitionChangeRecord          = 5
 	brokerRegistrationChangeRecord = 17
+	clearELRRecord                 = 28
 )
 
 // The tagged fields of a PartitionChangeRecord, a BrokerRegistrationChangeRecord and a
@@ -23,6 +27,8 @@ const (
 	isrTag          = 0
 	leaderTag       = 1
 	replicasTag     = 2
+	removingTag     = 3
+	addingTag       = 4
 	elrTag          = 6
 	lastKnownELRTag = 7
 	directoriesTag  = 8
@@ -33,8 +39,8 @@ const (
 	logDirsTag = 0
 )
 
-// Apply replays one record of the log. It returns false for one about neither a broker's lease nor
-// a partition.
+// Apply replays one record of the log. It returns false for one about neither a broker's lease,
+// nor a partition, nor a topic's setting.
 func (im *Image) Apply(record []byte) (change Change, matters bool, err error) {
 	r := &kbin.Reader{Src: record}
 	r.Uvarint() // the version of the frame
@@ -48,6 +54,13 @@ func (im *Image) Apply(record []byte) (change Change, matters bool, err error) {
 		change, matters = im.create(r, version), true
 	case partitionChangeRecord:
 		change, matters = im.change(r), true
+	case topicRecord:
+		name := r.CompactString()
+		im.topics[name] = r.Uuid()
+	case configRecord:
+		change, matters = im.configure(r)
+	case clearELRRecord:
+		change, matters = im.clearELR(r), true
 	}
 	return change, matters, r.Complete()
 }
@@ -122,6 +135,10 @@ func (im *Image) change(r *kbin.Reader) Change {
 			p.leaderEpoch++
 		case replicasTag:
 			p.replicas = brokers(field)
+		case removingTag:
+			p.removing = brokers(field)
+		case addingTag:
+			p.adding = brokers(field)
 		case elrTag:
 			p.elr = brokers(field)
 		case lastKnownELRTag:
@@ -132,6 +149,31 @@ func (im *Image) change(r *kbin.Reader) Change {
 	})
 	im.partitions[id] = p
 	return Change{Partition: id}
+}
+
+func (im *Image) configure(r *kbin.Reader) (Change, bool) {
+	kind, name, setting, value := kmsg.ConfigResourceType(r.Int8()), r.CompactString(), r.CompactString(), r.CompactNullableString()
+	if kind != kmsg.ConfigResourceTypeTopic || value == nil {
+		return Change{}, false
+	}
+	topic := im.topics[name]
+	if setting == "min.insync.replicas" {
+		im.minISRs[topic], _ = strconv.Atoi(*value) // the controller has checked it
+	}
+	return Change{Partition: PartitionID{topic, Every}, Setting: setting, Value: *value}, true
+}
+
+// clearELR is ReplicationControlManager.removeTopicElrs. A record without a name is for all topics,
+// and its Change has none.
+func (im *Image) clearELR(r *kbin.Reader) Change {
+	name := r.CompactString()
+	for id, p := range im.partitions {
+		if name == "" || id.Topic == im.topics[name] {
+			p.elr, p.lastKnownLeader = nil, 0
+			im.partitions[id] = p
+		}
+	}
+	return Change{Partition: PartitionID{im.topics[name], Every}}
 }
 
 func partitionID(r *kbin.Reader) PartitionID { return PartitionID{Index: r.Int32(), Topic: r.Uuid()} }

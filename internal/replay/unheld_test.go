@@ -1,0 +1,131 @@
+//go:build kafka
+
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"kafkamc/internal/replay/admin"
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/internal/replay/links"
+	"kafkamc/internal/replay/metalog"
+	"kafkamc/internal/settings/release"
+	"kafkamc/model"
+)
+
+// unheld is a cluster without links and with Kafka's own timers, whose topic is on b1, b2 and b3.
+type unheld struct {
+	*testing.T
+	*cluster.Cluster
+	client   *client
+	operator admin.Partition
+	// voter is one that stays up.
+	voter cluster.Node
+	acked []string
+}
+
+// unheldPatience outlasts a session, and the 45 s in which a leader finds a follower lagging.
+const unheldPatience = 50 * time.Second
+
+func startUnheld(t *testing.T, kafka release.Version, config cluster.Config, properties cluster.Properties) *unheld {
+	t.Helper()
+	u := &unheld{T: t}
+	config.Kafka, config.Dir, config.ELR = kafkatest.Install(t, kafka), t.ArtifactDir(), true
+	var err error
+	u.Cluster, err = cluster.Start(t.Context(), config)
+	u.must(err)
+	t.Cleanup(u.Close)
+	u.client, err = newClient(u.Cluster)
+	u.must(err)
+	t.Cleanup(u.client.close)
+	if u.operator = (admin.Partition{At: u.client.at(1), Topic: topic}); config.Combined {
+		u.voter = 1
+	}
+	u.client.topicID, err = u.operator.Create(t.Context(), []int{1, 2, 3}, properties)
+	u.must(err)
+	u.must(u.write())
+	return u
+}
+
+func (u *unheld) must(err error) {
+	u.Helper()
+	if err != nil {
+		u.Fatal(err)
+	}
+}
+
+func (u *unheld) write() error {
+	record := fmt.Sprint("record-", len(u.acked))
+	err := write(u.Context(), u.Cluster, model.AcksAll, record, unheldPatience)
+	if err == nil {
+		u.acked = append(u.acked, record)
+	}
+	return err
+}
+
+func (u *unheld) view() metalog.Version {
+	u.Helper()
+	history, err := metalog.Read(u.DataDir(u.voter))
+	u.must(err)
+	return history.Latest()
+}
+
+func (u *unheld) await(what string, done func() bool) {
+	u.Helper()
+	ctx, cancel := context.WithTimeout(u.Context(), startPatience)
+	defer cancel()
+	if links.Until(ctx, plain(done)) != nil {
+		u.Fatalf("gave up waiting for %s, at %+v", what, u.view())
+	}
+}
+
+func (u *unheld) awaitISR(isr ...int) {
+	u.Helper()
+	u.await(fmt.Sprint("ISR ", isr), func() bool { return slices.Equal(u.view().ISR, isr) })
+}
+
+func (u *unheld) awaitEveryAck() {
+	u.Helper()
+	u.await(fmt.Sprint("the leader to serve ", u.acked), func() bool {
+		served, _ := u.client.consume(u.Context(), cluster.Node(u.view().Leader))
+		return !slices.ContainsFunc(u.acked, func(record string) bool { return !slices.Contains(served, record) })
+	})
+}
+
+// A replay has one controller stand for all voters, so only this shows what takes a real quorum away.
+func TestTwoOfThreeCombinedNodes(t *testing.T) {
+	start := func(t *testing.T) *unheld {
+		return startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3, Combined: true},
+			cluster.Properties{"min.insync.replicas": "1", "unclean.leader.election.enable": "true"})
+	}
+	t.Run("crash", func(t *testing.T) {
+		u := start(t)
+		u.Kill(3)
+		u.awaitISR(1, 2)
+		u.must(u.write())
+		u.Kill(2)
+		failure := u.write()
+		if view := u.view(); failure == nil || !slices.Equal(view.ISR, []int{1, 2}) {
+			t.Fatalf("the write ended with %v at %+v; want no acknowledgement, and b2 still in the ISR", failure, view)
+		}
+		t.Log("without a quorum:", failure)
+		u.must(u.Launch(3))
+		u.must(u.write())
+		u.awaitEveryAck()
+	})
+	t.Run("stop", func(t *testing.T) {
+		u := start(t)
+		for _, broker := range []cluster.Node{3, 2} {
+			u.must(u.Terminate(broker))
+			u.await(broker.String()+" to exit", func() bool { return !u.Running(broker) })
+		}
+		u.awaitISR(1)
+		u.must(u.write())
+		u.awaitEveryAck()
+	})
+}

@@ -1,0 +1,32 @@
+package replay
+
+import (
+	"context"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/model"
+)
+
+var wireAcks = map[model.Acks]kgo.Acks{model.Acks0: kgo.NoAck(), model.Acks1: kgo.LeaderAck(), model.AcksAll: kgo.AllISRAcks()}
+
+// write has a new producer try for some time to get a record acknowledged. It reaches every running
+// broker, past the links. Its failure is nil for an acknowledgement.
+func write(ctx context.Context, c *cluster.Cluster, acks model.Acks, record string, patience time.Duration) (failure error) {
+	var addrs []string
+	for _, broker := range c.Brokers() {
+		addrs = append(addrs, c.Addr(broker))
+	}
+	const pause = 200 * time.Millisecond
+	// Without idempotence it needs no producer id, which it could not get without a quorum.
+	client, err := kgo.NewClient(kgo.SeedBrokers(addrs...), kgo.DisableIdempotentWrite(), kgo.RequiredAcks(wireAcks[acks]),
+		kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.RecordDeliveryTimeout(patience), kgo.ProduceRequestTimeout(2*time.Second),
+		kgo.UnknownTopicRetries(-1), kgo.MetadataMinAge(pause), kgo.RetryBackoffFn(func(int) time.Duration { return pause }))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return client.ProduceSync(ctx, &kgo.Record{Topic: topic, Value: []byte(record)}).FirstErr()
+}
