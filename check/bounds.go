@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kafkamc/internal/settings"
 	"kafkamc/model"
 )
 
@@ -32,6 +33,34 @@ type Limits struct {
 	Faults []string
 	// AnyFaults is --max-faults any: each kind without a cap is uncounted. MaxFaults must be nil.
 	AnyFaults bool
+	// Zones and Events say that the user has set those. The default is then one zone fault, or with
+	// events no fault.
+	Zones, Events bool
+}
+
+// With notes which of the settings that change the default are among the overrides.
+func (l Limits) With(overrides []settings.Override) Limits {
+	given := func(key settings.Key) bool {
+		return slices.ContainsFunc(overrides, func(o settings.Override) bool { return o.Key == string(key) && strings.TrimSpace(o.Value) != "" })
+	}
+	l.Zones, l.Events = l.Zones || given(settings.Zones), l.Events || given(settings.Events)
+	return l
+}
+
+// defaultFaults are the kinds to try when none is named, and how many faults of them.
+func (l Limits) defaultFaults() (kinds []string, most int) {
+	for kind := range model.FaultKinds {
+		if l.Zones && kind.OfZones() || !l.Zones && kind.Default() {
+			kinds = append(kinds, kind.String())
+		}
+	}
+	switch {
+	case l.Events:
+		return kinds, 0
+	case l.Zones:
+		return kinds, 1
+	}
+	return kinds, defaultMaxFaults
 }
 
 // Bounds applies the defaults, and refuses what is past the model's limits.
@@ -41,11 +70,7 @@ func (l Limits) Bounds() (Bounds, error) {
 		b.Records = *l.Records
 	}
 	if l.Faults == nil {
-		for kind := range model.FaultKinds {
-			if kind.Default() {
-				l.Faults = append(l.Faults, kind.String())
-			}
-		}
+		l.Faults, b.MaxFaults = l.defaultFaults()
 	}
 	caps, allCapped, err := l.parseCaps()
 	if err != nil {
@@ -123,6 +148,13 @@ func (b Bounds) Validate() error {
 		}
 	}
 	return b.Faults.Validate()
+}
+
+func (b Bounds) has(kind model.Fault) bool { return b.Faults[kind] > 0 || b.Any.Has(kind) }
+
+// HasZoneFaults reports whether the bounds allow a fault that strikes zones.
+func (b Bounds) HasZoneFaults() bool {
+	return slices.ContainsFunc((^Kinds(0)).List(), func(kind model.Fault) bool { return kind.OfZones() && b.has(kind) })
 }
 
 // IsAny reports whether a count is the word for any number.

@@ -213,7 +213,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		options Options
 	}{
 		`Settings["min_isr"]: unknown setting "min_isr"; did you mean "min-isr"?`: {request: Request{Settings: map[string]string{"min_isr": "2"}}},
-		`Settings["rf"]: the replication factor must be 1 to 5, not 9`:            {request: Request{Settings: map[string]string{"rf": "9"}}},
+		`Settings["rf"]: the replication factor must be 1 to 6, not 9`:            {request: Request{Settings: map[string]string{"rf": "9"}}},
 		"records must be 1 to 3, not 0":                                           {request: Request{Limits: Limits{Records: new(0)}}},
 		`the cap of crash must be 0 to 6 or any, not "8"`:                         {request: Request{Limits: Limits{Faults: []string{"crash:8"}}}},
 		"there is no property 99":                                                 {request: Request{Properties: []invariants.Property{99}}},

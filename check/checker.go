@@ -91,12 +91,15 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 			found.Resolved, found.Model = q.Resolved, Revision
 			found.withholdForInput()
 			found.warnOfHollowVerdicts()
+			found.warnOfLayout(&k.config)
 			if len(q.Properties) == 0 {
 				found.Warn(q.Bounds.LeftOut()...)
 			}
 			err = c.addOlderReleases(ctx, r, q, &found)
 		}
-		if err != nil {
+		if impossible, ok := errors.AsType[*ImpossibleError](err); ok {
+			return nil, fmt.Errorf("%s: with %s, %w", q.Origins[settings.Events.JSON()], q.Name, impossible)
+		} else if err != nil {
 			return nil, fmt.Errorf("internal error on %s, please report it: %w", q.Name, err)
 		}
 		results[i] = found

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"kafkamc/invariants"
@@ -30,7 +31,9 @@ func (c *Checker) addOlderReleases(ctx context.Context, r *runner, q Question, r
 	for _, older := range q.OlderSettings() {
 		k := key{config: older.Model(q.Bounds.Records), bounds: q.Bounds, properties: bit(invariants.NoLostAck), older: true}
 		found, err := c.recall(ctx, r, k, false)
-		if err != nil {
+		if _, impossible := errors.AsType[*ImpossibleError](err); impossible {
+			continue
+		} else if err != nil {
 			return err
 		}
 		if result.Stats.Add(found.Stats); !found.Settled(invariants.NoLostAck) {

@@ -47,6 +47,6 @@ func (r Request) Question() (Question, error) {
 	if err != nil {
 		return Question{}, err
 	}
-	bounds, err := r.Limits.Bounds()
+	bounds, err := r.Limits.With(overrides).Bounds()
 	return Question{Resolved: resolved, Bounds: bounds, Properties: r.Properties, OlderReleases: true}, err
 }

@@ -78,13 +78,22 @@ const (
 	OtherShards Reason = "shard"
 )
 
-// Availability is how many brokers can be down while writes are still acknowledged.
+// Availability is what can be down while writes are still acknowledged.
 type Availability struct {
 	// Writable is false when not even a healthy cluster acknowledges a write.
 	Writable    bool `json:"writable"`
 	BrokersDown int  `json:"brokers_down"`
 	// Error is what the producer gets with one more broker down.
 	Error string `json:"error,omitempty"`
+	// NoQuorum: writes would go on then too, if the controller had its quorum.
+	NoQuorum bool `json:"no_quorum,omitempty"`
+	// ZonesDown is how many zones, whichever they are, can be down. ZoneOutage is one more, which stops
+	// writes. Both are nil without zones.
+	ZonesDown  *int               `json:"zones_down,omitempty"`
+	ZoneOutage *invariants.Outage `json:"zone_outage,omitempty"`
+	// AfterEvents is empty without events. Short of always, Stuck is a run after which no write is acknowledged.
+	AfterEvents invariants.Resumption `json:"after_events,omitempty"`
+	Stuck       *traces.Trace         `json:"stuck,omitempty"`
 }
 
 // Stats is the work done. It is the only part of a result that varies between runs.

@@ -19,8 +19,7 @@ const mostClimbed = 2
 // searchUnbounded finds the least sets that the abstractions suspect, and then settles each on the exact
 // model. Every set that breaks a property includes one of them.
 func (in *inquiry) searchUnbounded(ctx context.Context) error {
-	var none model.FaultSet
-	if in.doubts[none] = in.properties; len(in.share([]model.FaultSet{none})) == 0 {
+	if len(in.share([]model.FaultSet{{}})) == 0 {
 		return nil
 	}
 	pending := map[model.FaultSet]explore.Set{}

@@ -86,3 +86,24 @@ func (r *Result) warnOfHollowVerdicts() {
 		r.Warn(canStop)
 	}
 }
+
+// warnOfLayout says what a question about zones takes for granted.
+func (r *Result) warnOfLayout(config *model.Config) {
+	l, loses := &config.Layout, r.Bounds.has(model.ZoneLoss)
+	strikes := r.Bounds.HasZoneFaults()
+	for _, e := range config.Story.Events() {
+		strikes, loses = strikes || e.Fault.OfZones(), loses || e.Fault == model.ZoneLoss && !e.Lost
+	}
+	if !strikes || l.Largest() == 0 {
+		return
+	}
+	if !l.HasVoters() {
+		r.Warn("the controller's quorum is assumed to survive each zone fault; set controllers to say where its voters are")
+	} else if z := l.Decisive(); z != 0 && loses {
+		r.Warn("zone " + l.Names[z] + " has half of the voters or more: zone-loss may take the cluster's metadata with it, " +
+			"and mc assumes that it is restored")
+	}
+	if l.Size(l.Of[1]) < l.Largest() && config.Story == (model.Story{}) {
+		r.Warn("b1 leads, and its zone " + l.Names[l.Of[1]] + " is not the fullest; list that one first, for a partition that is led from there")
+	}
+}

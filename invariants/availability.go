@@ -1,7 +1,11 @@
 package invariants
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math/bits"
+	"slices"
 
 	"kafkamc/explore"
 	"kafkamc/model"
@@ -16,78 +20,95 @@ type Availability struct {
 	Error string
 }
 
-// noLeader is what a client's metadata request returns when every replica is down.
-const noLeader = "LEADER_NOT_AVAILABLE"
+// An Outage is something down that stops writes.
+type Outage struct {
+	// Zones are named, if it is zones that are down.
+	Zones []string `json:"zones,omitempty"`
+	// Error is what the producer gets, if it reaches a broker.
+	Error string `json:"error,omitempty"`
+	// NoQuorum: writes would go on if the controller had its quorum.
+	NoQuorum bool `json:"no_quorum,omitempty"`
+}
 
-// Available takes brokers down one by one, and each time searches for a run that stores and
-// acknowledges a write.
+// Available takes brokers down one by one, and each time searches whether a write is stored and acknowledged.
 func Available(config model.Config) Availability {
-	config.Records = 1
-	engine := explore.NewEngine(explore.Options{Workers: 1})
-	defer engine.Close()
-	var a Availability
-	for down := 0; down <= config.RF; down++ {
-		var faults model.FaultSet
-		faults[model.Crash] = uint8(down)
-		m := model.New(config, model.Options{Faults: faults})
-		o := &outage{Model: m, start: afterCrashes(m, config.RF, down), refusal: noLeader}
-		// These few states meet neither a deadline nor a limit on memory.
-		found, _, _ := explore.Search(context.Background(), engine, func() explore.Model[model.State] { return o }, written)
-		if found != written {
-			a.Error = o.refusal
-			break
-		}
-		a.Writable, a.BrokersDown = true, down
-	}
+	a, _ := BrokersDown(config)
 	return a
 }
 
-// afterCrashes is the cluster once the last brokers have crashed and everyone knows.
-func afterCrashes(m *model.Model, rf, down int) model.State {
-	var s model.State
-	m.Initial(&s)
-	for b := model.BrokerID(rf); int(b) > rf-down; b-- {
-		for _, want := range []func(model.Step) bool{
-			func(step model.Step) bool { return step.Action == model.Kill && step.Broker == b },
-			func(step model.Step) bool { return step.Action == model.Fence },
-			func(step model.Step) bool { return step.Action == model.LearnISR || step.Action == model.Lead },
-		} {
-			if next, _, ok := m.Successor(&s, want); ok {
-				s = next
+// BrokersDown is Available, with what stops writes.
+func BrokersDown(config model.Config) (a Availability, stop Outage) {
+	engine := explore.NewEngine(explore.Options{Workers: 1})
+	defer engine.Close()
+	var crashes []model.Event
+	for down := 0; down <= config.RF; down++ {
+		if stop, stops := outage(engine, config, crashes); stops {
+			a.Error = stop.Error
+			return a, stop
+		}
+		a.Writable, a.BrokersDown = true, down
+		// Followers are all alike, except that some may be voters.
+		target := model.Target{Role: model.AFollower}
+		if config.Layout.Combined && down < model.CombinedVoters-1 {
+			target = model.Target{Broker: model.BrokerID(down + 2)}
+		} else if down == config.RF-1 {
+			target.Role = model.TheLeader
+		}
+		crashes = append(crashes, model.Event{Verb: model.Strike, Fault: model.Crash, Target: target})
+	}
+	return a, stop
+}
+
+// ZonesDown is how many zones, whichever they are, can crash and stay away while writes go on, and a
+// set of one more that stops them. The configuration must have zones, and be Writable.
+func ZonesDown(config model.Config) (int, Outage) {
+	engine := explore.NewEngine(explore.Options{Workers: 1})
+	defer engine.Close()
+	for _, zones := range unlikeSubsets(&config) {
+		var crashes []model.Event
+		for _, z := range zones {
+			crashes = append(crashes, model.Event{Verb: model.Strike, Fault: model.ZoneCrash, Target: model.Target{Zones: [2]model.Zone{z}}})
+		}
+		if stop, stops := outage(engine, config, crashes); stops {
+			for _, z := range zones {
+				stop.Zones = append(stop.Zones, config.Layout.Names[z])
+			}
+			return len(zones) - 1, stop
+		}
+	}
+	return 0, Outage{}
+}
+
+// unlikeSubsets lists sets of zones, fewest first. Of those that have the same in them, it lists one.
+func unlikeSubsets(config *model.Config) (subsets [][]model.Zone) {
+	l := &config.Layout
+	var contents [model.MaxZones + 1]string
+	for b, z := range l.Of[:config.RF+1] {
+		contents[z] += fmt.Sprint(b == 1, l.Combined && b <= model.CombinedVoters)
+	}
+	zones, seen := slices.Collect(l.Zones), map[string]bool{}
+	for pick := uint(1); pick < 1<<len(zones); pick++ {
+		subset, shape := make([]model.Zone, 0, bits.OnesCount(pick)), []string{}
+		for i, z := range zones {
+			if pick>>i&1 != 0 {
+				subset, shape = append(subset, z), append(shape, fmt.Sprint(contents[z], l.Voters[z]))
 			}
 		}
-	}
-	return s
-}
-
-// outage is the model from start on, with no broker coming back.
-type outage struct {
-	*model.Model
-	start model.State
-	// refusal is the last error met.
-	refusal string
-}
-
-// written is searched for as if it were a violation.
-const written explore.Set = 1
-
-func (o *outage) Initial(s *model.State) { *s = o.start }
-
-func (o *outage) Next(s *model.State, emit func(*model.State)) {
-	o.Model.Next(s, func(t *model.State) {
-		step := o.Step()
-		if step.Error != model.NoError {
-			o.refusal = step.Error.String()
+		if slices.Sort(shape); !seen[fmt.Sprint(shape)] {
+			subsets, seen[fmt.Sprint(shape)] = append(subsets, subset), true
 		}
-		if step.Action != model.Register {
-			emit(t)
-		}
-	})
+	}
+	slices.SortStableFunc(subsets, func(a, b []model.Zone) int { return cmp.Compare(len(a), len(b)) })
+	return subsets
 }
 
-func (o *outage) Broken(s *model.State) explore.Set {
-	if s.Acked()&^s.Unconfirmed() != 0 {
-		return written
-	}
-	return 0
+// outage reports whether writes can stop when these events are all that happens.
+func outage(engine *explore.Engine, config model.Config, events []model.Event) (stop Outage, stops bool) {
+	config.Story, config.Records = model.Story{}, 1
+	copy(config.Story[:], events)
+	config.Story = config.Story.StayingAway(0)
+	// These few states meet neither a deadline nor a limit on memory.
+	r := rehearsal{config: config}
+	steps, stop, _ := r.stuckRun(context.Background(), engine)
+	return stop, steps != nil
 }

@@ -81,6 +81,7 @@ func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 	m.kafka.blank(out)
 	out.replicas, out.controller, out.budget = s.replicas, s.controller, s.budget.OfBrokers()
 	out.marks = marks{abstraction: m.options.Abstraction, justIsolated: s.justIsolated}
+	out.plot = s.plot
 	holders := s.holders(o, entry)
 	for b := range s.Brokers().All {
 		r := out.Replica(b)
@@ -106,5 +107,7 @@ func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 	if promised {
 		out.producer.acked, out.exposed = marked.Set(), marked.Set()
 	}
-	m.closeEpoch(out)
+	if m.closeEpoch(out); m.kafka.plotted {
+		m.kafka.carryOn(out, Step{Action: Elect})
+	}
 }

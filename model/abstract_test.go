@@ -88,14 +88,14 @@ func (sh *shadow) spread(allowed func(from, to *State, step Step) bool, wanted f
 	return len(sh.states) > 0
 }
 
-// view is all that the marked entry must agree with the real run on.
-type view struct {
+// outlook is all that the marked entry must agree with the real run on.
+type outlook struct {
 	controller Controller
 	up, has    BrokerSet
 }
 
-func viewOf(s *State, has func(*Replica) bool) view {
-	v := view{controller: s.controller}
+func viewOf(s *State, has func(*Replica) bool) outlook {
+	v := outlook{controller: s.controller}
 	v.controller.LeaderEpoch = 0
 	for b := range s.Brokers().All {
 		if r := s.Replica(b); r.up {
@@ -145,7 +145,7 @@ func matchEntry(abstraction *Model, run []move, e slot) error {
 	if a == MarkedEarlierBatch {
 		has = func(r *Replica) bool { return r.end > 0 && r.log[0].record() == EarlierBatch }
 	}
-	abstractView := func(s *State) view { return viewOf(s, func(r *Replica) bool { return r.end > 0 }) }
+	abstractView := func(s *State) outlook { return viewOf(s, func(r *Replica) bool { return r.end > 0 }) }
 	sh := shadow{abstraction, []State{initial(abstraction)}}
 	now := viewOf(&run[0].from, has)
 	for _, v := range slices.SortedStableFunc(slices.Values(run), func(a, b move) int { return int(a.epoch()) - int(b.epoch()) }) {

@@ -80,6 +80,32 @@ const (
 	AssignDirectory
 	// Elect: the controller's periodic check finds a leader for a partition that has none.
 	Elect
+	// CrashZone is the fault ZoneCrash: the voters in Zone stop, and a Kill of each of its brokers follows at once.
+	CrashZone
+	// CutZonePower is the fault ZonePowerLoss, with a CutPower for each.
+	CutZonePower
+	// WipeZone is the fault ZoneLoss, with a WipeDisk for each.
+	WipeZone
+	// IsolateZone is the fault ZonePartition: nothing passes between Zone and the others until a Heal.
+	IsolateZone
+	// SplitZones is the fault ZoneSplit: nothing passes between Zone and OtherZone until a Heal.
+	SplitZones
+	// Heal ends the cut of Zone, from OtherZone if any, or makes Broker's links reliable again.
+	Heal
+	// StopVoters: all of the controller's voters stop.
+	StopVoters
+	// StartVoters: those in Zone run again, or the one on Broker.
+	StartVoters
+	// SetConfig: the controller commits the setting of the step's event.
+	SetConfig
+	// LearnConfig: the leader Broker replays change number Count of min.isr.
+	LearnConfig
+	// ForceElection: an operator asks for an unclean election.
+	ForceElection
+	// Reassign starts the reassignment of the step's event.
+	Reassign
+	// CancelReassign takes it back, which leaves ISR.
+	CancelReassign
 	// Actions is the number of actions.
 	Actions
 )
@@ -91,6 +117,8 @@ var actionNames = [Actions]string{
 	ProposeExpand: "propose-expand", ProposeShrink: "propose-shrink", AcceptISR: "accept-isr", RefuseISR: "refuse-isr",
 	Lead: "lead", LearnISR: "learn-isr", Follow: "follow",
 	Fence: "fence", Register: "register", Unfence: "unfence", Stop: "stop", AssignDirectory: "assign-directory", Elect: "elect",
+	Heal: "heal", StopVoters: "stop-voters", StartVoters: "start-voters", SetConfig: "set-config", LearnConfig: "learn-config",
+	ForceElection: "elect-unclean", Reassign: "reassign", CancelReassign: "cancel-reassign",
 }
 
 // Fault returns the kind of fault that the action injects, if any.

@@ -5,6 +5,7 @@ package model
 func (k *kafka) start(s *State, b BrokerID) {
 	r := s.Replica(b)
 	r.up, r.starting, r.stoppedCleanly, r.epoch = true, true, false, s.controller.LeaderEpoch
+	r.version, r.voterDown = s.version, false
 	r.load()
 	if r.newDisk {
 		r.newDisk = false
@@ -23,12 +24,18 @@ func (k *kafka) start(s *State, b BrokerID) {
 // stop ends a controlled shutdown: LogManager.shutdown syncs the log and writes the marker.
 func (k *kafka) stop(s *State, b BrokerID) {
 	t := k.fork(s)
-	k.exit(t, b)
-	r := t.Replica(b)
-	r.synced, r.stoppedCleanly = r.end, true
-	t.controller.Stopping &^= b.set()
-	t.controller.Fenced |= b.set()
+	k.exitCleanly(t, b)
+	if k.served(s, b) {
+		t.controller.Stopping &^= b.set()
+		t.controller.Fenced |= b.set()
+	}
 	k.take(Step{Action: Stop, Broker: b})
+}
+
+func (k *kafka) exitCleanly(s *State, b BrokerID) {
+	k.exit(s, b)
+	r := s.Replica(b)
+	r.synced, r.stoppedCleanly = r.end, true
 }
 
 // exit forgets what b held in memory. A proposal that the controller would still accept could
@@ -39,4 +46,5 @@ func (k *kafka) exit(s *State, b BrokerID) {
 	r.resign()
 	r.dropUpdates(r.nInbox)
 	r.up, r.starting, r.snapshots, r.loadedFrom, r.unfollowed = false, false, 0, 0, 0
+	r.version, r.voterDown = 0, k.votes(r)
 }

@@ -7,7 +7,7 @@ import (
 
 // Limits of the state's layout.
 const (
-	MaxRF      = 5
+	MaxRF      = 6
 	MaxRecords = 3
 	MaxFaults  = 6
 )
@@ -55,6 +55,12 @@ type Config struct {
 	Producer        Producer
 	// Records is how many records the application sends, each in a batch of its own.
 	Records int
+	Layout  Layout
+	Story   Story
+	// CapsMinISR: min.isr counts as at most the length of the replica list. MinISR may then exceed RF.
+	// It and Completion matter only to a Story.
+	CapsMinISR bool
+	Completion Completion
 }
 
 // Protocol is what differs between Kafka releases. The zero value has none of these rules.

@@ -5,15 +5,15 @@ package model
 func (k *kafka) answerProposals(s *State) {
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
-		if r.proposed == 0 || r.nInbox > 0 {
+		if r.proposed == 0 || r.nInbox > 0 || !k.served(s, b) {
 			continue
 		}
-		t := k.fork(s)
 		if k.eligible(s, r) {
-			k.commit(t, b, r.proposed, k.nextELR(s, r.proposed), k.config.Protocol.ShrinkKeepsEpoch)
-			k.take(Step{Action: AcceptISR, Broker: b, ISR: r.proposed})
+			ch := k.draft(s, r.proposed, 0)
+			ch.mayBeUnclean = false
+			k.decide(s, ch, Step{Action: AcceptISR, Broker: b, ISR: r.proposed})
 		} else {
-			k.adoptISR(t, b, r.isr)
+			k.adoptISR(k.fork(s), b, r.isr)
 			k.take(Step{Action: RefuseISR, Broker: b, ISR: r.proposed, Error: IneligibleReplica})
 		}
 	}
@@ -33,22 +33,29 @@ func (k *kafka) trackBrokers(s *State) {
 	c := &s.controller
 	for b := range s.Brokers().All {
 		switch r := s.Replica(b); {
+		case c.Fenced.Has(b) && !k.mayReturn(s, b):
 		case c.Fenced.Has(b) && r.up:
 			k.unfence(s, b)
 		case c.Fenced.Has(b):
 			k.register(s, b)
 		case c.Stopping.Has(b) && r.up:
 			k.stop(s, b)
-		case !r.up || r.timeouts[0] > 0:
+		case !s.noQuorum && (!r.up || r.timeouts[0] > 0 || k.unheard(s, b)):
 			k.fence(s, b)
 		}
 	}
 }
 
+// mayReturn reports that b can reach a controller, and that no event keeps it away.
+func (k *kafka) mayReturn(s *State, b BrokerID) bool {
+	r := s.Replica(b)
+	return r.downUntil <= s.event && r.flakyUntil == 0 && k.served(s, b)
+}
+
 // fence is ReplicationControlManager.handleBrokerFenced. A running broker is not told to stop leading.
 func (k *kafka) fence(s *State, b BrokerID) {
 	t := k.branch(s)
-	if r := t.Replica(b); r.up {
+	if r := t.Replica(b); r.up && !k.unheard(s, b) {
 		r.timeouts[0]--
 	}
 	t.controller.Fenced |= b.set()

@@ -1,25 +1,35 @@
 package model
 
-// Event is something that reaches the controller.
-type Event struct {
-	// Action is Fence, Register, Unfence, Shutdown, AssignDirectory, AcceptISR, MoveLeader or Elect.
+// ControllerEvent is something that reaches the controller.
+type ControllerEvent struct {
+	// Action is Fence, Register, Unfence, Shutdown, AssignDirectory, AcceptISR, MoveLeader or Elect. Or it is
+	// SetConfig, ForceElection, Reassign or CancelReassign, for the story's next event.
 	Action Action
 	Broker BrokerID
 	// ISR is the one proposed, for AcceptISR.
 	ISR BrokerSet
 	// StoppedCleanly and NewDisk say what a broker that registers has on its disk.
 	StoppedCleanly, NewDisk bool
+	// EventsOver is how many events of the Model's story have happened. They decide the settings.
+	EventsOver int
 }
 
 // Decide lists what the controller can make of its record c on an event: nothing, if the event cannot
 // happen there. It takes the steps that a search takes, so that a real controller's log can be held
 // against them. The Model must have NoReduction.
-func (m *Model) Decide(c Controller, e Event) []Controller {
+func (m *Model) Decide(c Controller, e ControllerEvent) []Controller {
 	var s State
 	m.kafka.blank(&s)
 	s.controller, s.budget = c, FaultSet{Rebalance: 1, Restart: 1}
+	s.event = eventIndex(e.EventsOver)
+	for _, over := range m.kafka.config.Story[:e.EventsOver] {
+		if over.Verb == SetMinISR {
+			s.version++
+		}
+	}
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
+		r.name = b
 		r.up = b != e.Broker || e.Action != Fence && e.Action != Register
 		if b == e.Broker {
 			r.stoppedCleanly, r.newDisk = e.StoppedCleanly, e.NewDisk && m.kafka.config.Protocol.DirectoryAssignment

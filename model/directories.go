@@ -5,7 +5,7 @@ package model
 
 func (k *kafka) assignDirectories(s *State) {
 	for b := range s.controller.Unassigned.All {
-		if s.Replica(b).up {
+		if s.Replica(b).up && k.served(s, b) {
 			k.assignDirectory(s, b)
 		}
 	}
@@ -30,8 +30,9 @@ func (k *kafka) assignDirectory(s *State, b BrokerID) {
 	}
 	for elected := range candidates.All {
 		t := k.fork(s)
-		k.elect(t, elected, election, c.ISR, c.ELR)
-		take(t, Step{Action: AssignDirectory, Broker: b, Elected: elected, Election: election})
+		step := Step{Action: AssignDirectory, Broker: b, Elected: elected, Election: election}
+		k.elect(t, step, k.unchanged(s))
+		take(t, step)
 	}
 }
 

@@ -18,84 +18,121 @@ func (e Election) String() string {
 	return [...]string{"", "isr", "elr", "last-known-leader", "unclean"}[e]
 }
 
+// A change is what a PartitionChangeBuilder has before its election.
+type change struct {
+	isr, elr BrokerSet
+	Assignment
+	mayBeUnclean bool
+}
+
+// draft starts a change to isr, in which unclean leaves the ELR.
+func (k *kafka) draft(s *State, isr, unclean BrokerSet) change {
+	ch := k.draftWith(s, s.controller.Assignment, isr)
+	ch.elr, ch.mayBeUnclean = ch.elr&^unclean, k.topic(s).uncleanElection
+	return ch
+}
+
+// draftWith is PartitionChangeBuilder.build up to the election. The ELR is who left the ISR while it is
+// under min.isr. They have every committed record, since the high watermark stood still. It is not
+// filtered by the replica list.
+func (k *kafka) draftWith(s *State, a Assignment, isr BrokerSet) change {
+	ch := change{isr: isr, Assignment: a}
+	if a.moving() {
+		k.complete(s, &ch)
+	}
+	if k.topic(s).elr && k.underMinISR(s, s.view(), ch.isr) {
+		ch.elr = (s.controller.ELR | s.controller.ISR) &^ ch.isr
+	}
+	return ch
+}
+
+// unchanged is a change that has only an election.
+func (k *kafka) unchanged(s *State) change {
+	c := &s.controller
+	return change{c.ISR, c.ELR, c.Assignment, k.topic(s).uncleanElection}
+}
+
 // reconsider takes leaving out of the ISR and unclean out of the ELR, and finds a leader if need be.
-// Kafka takes the first candidate in assignment order and never compares logs, so each candidate is
-// a successor.
 func (k *kafka) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
-	candidates, election := k.successors(s, leaving, unclean)
-	if candidates == 0 {
-		k.rebuild(k.fork(s), leaving, unclean, step)
-		k.take(step)
+	k.decide(s, k.draft(s, s.controller.ISR&^leaving.set(), unclean), step)
+}
+
+// decide makes a change. Kafka takes the first candidate in assignment order and never compares logs, so
+// each candidate is a successor.
+func (k *kafka) decide(s *State, ch change, step Step) {
+	candidates, election := k.successors(s, ch)
+	if step.Election = election; candidates == 0 {
+		candidates, step.Election = BrokerID(0).set(), NoElection
 	}
 	for step.Elected = range candidates.All {
-		step.Election = election
-		k.rebuild(k.fork(s), leaving, unclean, step)
+		t := k.fork(s)
+		if k.build(t, ch, step); step.Event != 0 {
+			t.event++
+		}
 		k.take(step)
 	}
 }
 
 // successors are the candidates for leader then. There are none while the leader stays.
-func (k *kafka) successors(s *State, leaving BrokerID, unclean BrokerSet) (BrokerSet, Election) {
-	isr := s.controller.ISR &^ leaving.set()
-	if isr.Has(s.controller.Leader) {
+func (k *kafka) successors(s *State, ch change) (BrokerSet, Election) {
+	if ch.isr.Has(s.controller.Leader) {
 		return 0, NoElection
 	}
-	return k.candidates(s, isr, k.nextELR(s, isr)&^unclean)
+	return k.candidates(s, ch)
 }
 
-// rebuild is PartitionChangeBuilder.build, with the step's choice among the successors.
-func (k *kafka) rebuild(s *State, leaving BrokerID, unclean BrokerSet, step Step) {
-	c := &s.controller
-	isr := c.ISR &^ leaving.set()
-	switch elr := k.nextELR(s, isr) &^ unclean; {
-	case isr.Has(c.Leader):
-		k.commit(s, c.Leader, isr, elr, k.config.Protocol.FenceKeepsEpoch)
+// build is the rest of PartitionChangeBuilder.build, with the step's choice among the successors.
+func (k *kafka) build(s *State, ch change, step Step) {
+	switch c, p := &s.controller, &k.config.Protocol; {
+	case ch.isr.Has(c.Leader) && step.Action == AcceptISR:
+		k.commit(s, c.Leader, ch, p.ShrinkKeepsEpoch)
+	case ch.isr.Has(c.Leader):
+		k.commit(s, c.Leader, ch, p.FenceKeepsEpoch)
 	case step.Elected != 0:
-		k.elect(s, step.Elected, step.Election, isr, elr)
-	case isr == 0 && !k.config.ELR:
+		k.elect(s, step, ch)
+	case ch.isr == 0 && !k.topic(s).elr:
 		// The last member stays listed, and is elected on its return whatever its log holds.
-		k.commit(s, 0, c.ISR, elr, true)
+		ch.isr = c.ISR
+		fallthrough
 	default:
-		k.commit(s, 0, isr, elr, true)
+		k.commit(s, 0, ch, true)
 	}
 }
 
 // elect is PartitionChangeBuilder.tryElection.
-func (k *kafka) elect(s *State, b BrokerID, election Election, isr, elr BrokerSet) {
-	switch election {
-	case FromISR:
-		k.commit(s, b, isr, elr, true)
+func (k *kafka) elect(s *State, step Step, ch change) {
+	switch b := step.Elected.set(); step.Election {
 	case FromELR:
-		k.commit(s, b, b.set(), elr&^b.set(), true)
+		ch.isr, ch.elr = b, ch.elr&^b
 	case LastKnownLeader, Unclean:
-		k.commit(s, b, b.set(), 0, true)
-	case NoElection:
+		ch.isr, ch.elr = b, 0
+	case FromISR, NoElection:
 	}
+	k.commit(s, step.Elected, ch, true)
 }
 
 // electIfLeaderless is ReplicationControlManager.maybeBalancePartitionLeaders and
 // maybeElectUncleanLeaders.
 func (k *kafka) electIfLeaderless(s *State) {
-	if candidates, _ := k.waitingCandidates(s); candidates != 0 {
+	if candidates, _ := k.waitingCandidates(s); candidates != 0 && !s.noQuorum {
 		k.reconsider(s, 0, 0, Step{Action: Elect})
 	}
 }
 
-// waitingCandidates could lead a partition that has no leader. Only an AssignDirectory leaves any.
+// waitingCandidates could lead a partition that has no leader. Only an AssignDirectory or an operator leaves any.
 func (k *kafka) waitingCandidates(s *State) (BrokerSet, Election) {
-	c := &s.controller
-	if c.Leader != 0 {
+	if s.controller.Leader != 0 {
 		return 0, NoElection
 	}
-	return k.candidates(s, c.ISR, c.ELR)
+	return k.candidates(s, k.unchanged(s))
 }
 
 // unelectable is the brokers that ReplicationControlManager.LeaderAcceptor refuses.
 func (c *Controller) unelectable() BrokerSet { return c.Fenced | c.Stopping | c.Unassigned }
 
 // candidates is PartitionChangeBuilder.electAnyLeader.
-func (k *kafka) candidates(s *State, isr, elr BrokerSet) (BrokerSet, Election) {
-	c, all := &s.controller, s.Brokers()
+func (k *kafka) candidates(s *State, ch change) (BrokerSet, Election) {
+	c, all, isr, elr := &s.controller, s.Brokers()&^ch.Outside, ch.isr, ch.elr
 	active := all &^ c.unelectable()
 	last := c.LastKnownLeader.set() & all
 	if k.config.Protocol.LastKnownLeaderUnfenced {
@@ -108,35 +145,26 @@ func (k *kafka) candidates(s *State, isr, elr BrokerSet) (BrokerSet, Election) {
 		return elr & active, FromELR
 	case isr|elr == 0 && last != 0:
 		return last, LastKnownLeader
-	case k.config.UncleanElection:
+	case ch.mayBeUnclean:
 		return active, Unclean
 	default:
 		return 0, NoElection
 	}
 }
 
-// nextELR is PartitionChangeBuilder.maybePopulateTargetElr: who left the ISR while it is under
-// min.isr. They have every committed record, since the high watermark stood still.
-func (k *kafka) nextELR(s *State, isr BrokerSet) BrokerSet {
-	if !k.config.ELR || !s.underMinISR(isr) {
-		return 0
-	}
-	return (s.controller.ELR | s.controller.ISR) &^ isr
-}
-
-// commit is PartitionRegistration.merge. Older releases also raise the leader epoch when the ISR
-// shrinks, which is what keepsEpoch being false means.
-func (k *kafka) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch bool) {
-	c := &s.controller
+// commit is PartitionRegistration.merge. The leader epoch rises when a replica leaves the list. Older
+// releases also raise it when the ISR shrinks, which is what keepsEpoch being false means.
+func (k *kafka) commit(s *State, leader BrokerID, ch change, keepsEpoch bool) {
+	c, isr := &s.controller, ch.isr
 	old := *c
-	c.Leader, c.ISR, c.ELR = leader, isr, elr
-	if leader == old.Leader && (isr == old.ISR || leader == 0) {
-		if elr != old.ELR {
+	c.Leader, c.ISR, c.ELR, c.Assignment = leader, isr, ch.elr, ch.Assignment
+	if leader == old.Leader && (isr == old.ISR && c.Outside == old.Outside || leader == 0) {
+		if *c != old {
 			k.outdateProposal(s)
 		}
 		return
 	}
-	if leader != old.Leader || !keepsEpoch && old.ISR&^isr != 0 {
+	if leader != old.Leader || !keepsEpoch && old.ISR&^isr != 0 || c.Outside&^old.Outside != 0 {
 		if c.LeaderEpoch == maxEpoch {
 			s.overflowed = true
 			return
@@ -151,7 +179,7 @@ func (k *kafka) commit(s *State, leader BrokerID, isr, elr BrokerSet, keepsEpoch
 		s.announce(leader)
 	}
 	// PartitionChangeBuilder.maybeUpdateLastKnownLeader
-	if leader == 0 && k.config.ELR {
+	if leader == 0 && k.topic(s).elr {
 		c.LastKnownLeader = cmp.Or(old.LastKnownLeader, old.Leader)
 	} else if leader != old.Leader {
 		c.LastKnownLeader = 0

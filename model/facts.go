@@ -20,6 +20,8 @@ const (
 	FollowerLogs
 	// ProducerStop is Stopped.
 	ProducerStop
+	// Progress is how far the story has got, and which steps can follow.
+	Progress
 
 	// Everything is for a property that does not say what it reads. No reduction preserves it.
 	Everything = ^Facts(0)

@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // Fault is a kind of fault. Kinds are ordered mildest first, with the rarest last.
 type Fault uint8
 
@@ -15,6 +17,11 @@ const (
 	PowerLoss
 	DiskLoss
 	TornRoll
+	ZoneCrash
+	ZonePartition
+	ZoneSplit
+	ZonePowerLoss
+	ZoneLoss
 	// FaultKinds is the number of kinds.
 	FaultKinds
 )
@@ -24,6 +31,8 @@ type fault struct {
 	name, plural string
 	action       Action
 	target       target
+	// each is what a zone fault is to each of the zone's brokers.
+	each Fault
 	// usual: it is tried when no kind is named.
 	usual bool
 	// effects is zero for a fault that does not say. It is then searched without any reduction.
@@ -41,14 +50,16 @@ type fault struct {
 type target uint8
 
 const (
-	// aBroker is one that is up. A fault on one that is down does no more than just before it stopped.
+	// aBroker is one that is up. A fault on one that is down does no more than just before it stopped,
+	// unless an event has stopped it.
 	aBroker target = iota
 	aConnection
 	theProducer
+	aZone
 )
 
 // effects is a set of things that a fault does.
-type effects uint16
+type effects uint32
 
 const (
 	// endsRequests: the producer stops waiting for requests that a broker may still read.
@@ -69,6 +80,18 @@ const (
 	losesDisk
 	// tearsLog: it leaves a hole.
 	tearsLog
+	// interruptsSync: it may leave a write in the page cache, even with fsync.
+	interruptsSync
+	// strikesZone: it tells brokers apart by their zones.
+	strikesZone
+
+	// The rest are of events. followsStory is of all, since each waits for its turn.
+	followsStory
+	// ordersProducer: a fault of the producer's has its place among the events.
+	ordersProducer
+	changesMinISR
+	changesElections
+	movesReplicas
 
 	undeclared = ^effects(0)
 )
@@ -86,7 +109,8 @@ func init() {
 		Restart: {
 			name: "restart", plural: "restarts", action: Shutdown,
 			effects: movesLeader | stopsBroker, ways: (*kafka).shutdowns, strike: (*kafka).shutDown,
-			narration: "controller lets {{.Broker}} shut down",
+			narration: "{{if .Unapproved}}no controller answers {{.Broker}}, so it syncs its log and stops" +
+				"{{else}}controller lets {{.Broker}} shut down{{end}}",
 		},
 		Drop: {
 			name: "drop", plural: "drops", action: DropConnection, target: aConnection, usual: true,
@@ -106,7 +130,7 @@ func init() {
 		},
 		Crash: {
 			name: "crash", plural: "crashes", action: Kill, usual: true,
-			effects: stopsBroker, ways: (*kafka).kills, strike: (*kafka).kill,
+			effects: stopsBroker | interruptsSync, ways: (*kafka).kills, strike: (*kafka).kill,
 			narration: "{{.Broker}} {{if .Peer}}fetches {{.Written}} from {{.Peer}}, and crashes before the sync" +
 				"{{else if .Written}}appends {{.Written}}, and crashes before the sync{{else}}crashes{{end}}",
 		},
@@ -123,7 +147,7 @@ func init() {
 		DiskLoss: {
 			name: "disk-loss", plural: "disk-losses", action: WipeDisk, usual: true,
 			effects: stopsBroker | losesDisk, ways: oneWay, strike: (*kafka).wipeDisk,
-			narration: "{{.Broker}} crashes and loses its disk",
+			narration: "{{.Broker}} {{if .WasUp}}crashes and {{end}}loses its disk",
 		},
 		TornRoll: {
 			name: "torn-roll", plural: "torn-rolls", action: TearRoll,
@@ -131,31 +155,83 @@ func init() {
 			narration: "{{.Broker}} loses power just after a segment roll, which leaves a hole in place of {{.Hole}}" +
 				"{{with .Lost}}, and loses {{.}}{{end}}",
 		},
+		ZoneCrash: {
+			name: "zone-crash", plural: "zone-crashes", action: CrashZone, target: aZone, each: Crash,
+			effects: strikesZone | stopsBroker | interruptsSync, ways: oneWay, strike: (*kafka).doomZone,
+			narration: "everything in zone {{.Zone}} crashes",
+		},
+		ZonePartition: {
+			name: "zone-partition", plural: "zone-partitions", action: IsolateZone, target: aZone, each: Partition,
+			effects: strikesZone | allowsTimeouts, ways: (*kafka).zoneCuts, strike: (*kafka).cutZone,
+			narration: "zone {{.Zone}} is cut off{{if eq .Active .Zone}}, with the active controller in it{{end}}",
+		},
+		ZoneSplit: {
+			name: "zone-split", plural: "zone-splits", action: SplitZones, target: aZone, each: Partition,
+			effects: strikesZone | allowsTimeouts, ways: (*kafka).zoneSplits, strike: (*kafka).cutZone,
+			narration: "the link between zones {{.Zone}} and {{.OtherZone}} fails" +
+				"{{if eq .Active .Zone .OtherZone}}, with the active controller in {{.Active}}{{end}}",
+		},
+		ZonePowerLoss: {
+			name: "zone-power-loss", plural: "zone-power-losses", action: CutZonePower, target: aZone, each: PowerLoss,
+			effects: strikesZone | stopsBroker | losesUnsynced, ways: oneWay, strike: (*kafka).doomZone,
+			narration: "zone {{.Zone}} loses power",
+		},
+		ZoneLoss: {
+			name: "zone-loss", plural: "zone-losses", action: WipeZone, target: aZone, each: DiskLoss,
+			effects: strikesZone | stopsBroker | losesDisk, ways: oneWay, strike: (*kafka).doomZone,
+			narration: "zone {{.Zone}} is lost, with its disks",
+		},
 	}
 }
 
 func oneWay(_ *kafka, _ *State, like Step, steps []Step) []Step { return append(steps, like) }
+
+func (f *fault) declared() effects { return cmp.Or(f.effects, undeclared) }
+
+// damages reports that the fault can do something to a broker that is down.
+func (f *fault) damages() bool {
+	return f.effects&(losesUnsynced|losesDisk) != 0 && f.effects&tearsLog == 0
+}
+
+// ahead is all that the faults and events still to come may do.
+func (k *kafka) ahead(s *State) effects {
+	all := s.budget.effects() | k.effectsFrom[s.event]
+	if s.doom != 0 {
+		all |= faults[s.doom].effects | strikesZone
+	}
+	return all
+}
 
 // injectFaults tries each kind of fault that the budget has left.
 func (k *kafka) injectFaults(s *State) {
 	if s.budget == (FaultSet{}) {
 		return
 	}
-	k.inject(s, theProducer, 0)
-	for b := range s.Brokers().All {
-		if k.inject(s, aConnection, b); s.Replica(b).up {
-			k.inject(s, aBroker, b)
+	var room [FaultKinds]Fault
+	kinds := room[:0]
+	for kind, n := range s.budget {
+		if n > 0 {
+			kinds = append(kinds, Fault(kind))
 		}
+	}
+	k.inject(s, kinds, theProducer, Step{})
+	for b := range s.Brokers().All {
+		k.inject(s, kinds, aConnection, Step{Broker: b})
+		k.inject(s, kinds, aBroker, Step{Broker: b})
+	}
+	for z := range k.config.Layout.Zones {
+		k.inject(s, kinds, aZone, Step{Zone: z})
 	}
 }
 
-func (k *kafka) inject(s *State, at target, b BrokerID) {
-	for kind := range faults {
+func (k *kafka) inject(s *State, kinds []Fault, at target, like Step) {
+	for _, kind := range kinds {
 		f := &faults[kind]
-		if s.budget[kind] == 0 || f.target != at {
+		if f.target != at || at == aBroker && !s.Replica(like.Broker).up && (s.event == 0 || !f.damages()) {
 			continue
 		}
-		k.strikes = f.ways(k, s, Step{Action: f.action, Broker: b}, k.strikes[:0])
+		like.Action = f.action
+		k.strikes = f.ways(k, s, like, k.strikes[:0])
 		for _, step := range k.strikes {
 			t := k.fork(s)
 			t.budget[kind]--

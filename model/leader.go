@@ -26,7 +26,7 @@ func (k *kafka) advanceWatermark(s *State, b BrokerID) {
 
 // gated reports whether the leader's high watermark stands still for want of replicas.
 func (k *kafka) gated(s *State, r *Replica) bool {
-	return k.config.Protocol.MinISRGatesWatermark && s.underMinISR(r.isr)
+	return k.config.Protocol.MinISRGatesWatermark && k.underMinISR(s, r.view, r.isr)
 }
 
 func (k *kafka) moveWatermark(s *State, b BrokerID, to Offset) {
@@ -39,8 +39,9 @@ func (k *kafka) moveWatermark(s *State, b BrokerID, to Offset) {
 // recordFetch is Partition.updateFollowerFetchState. The position of a replica outside the ISR
 // matters only in the fetch that starts its joining, so it is not kept.
 func (k *kafka) recordFetch(s *State, leader, follower BrokerID) {
-	if r := s.Replica(leader); (r.isr | r.proposed).Has(follower) {
-		r.reported[follower] = s.Replica(follower).end + 1
+	r, position := s.Replica(leader), s.Replica(follower).end+1
+	if (r.isr | r.proposed).Has(follower) && r.reported[follower] != position {
+		r.reported[follower] = position
 		k.advanceWatermark(s, leader)
 	}
 }
@@ -49,7 +50,9 @@ func (k *kafka) recordFetch(s *State, leader, follower BrokerID) {
 func (k *kafka) mayJoin(s *State, leader, follower BrokerID) bool {
 	r, end, c := s.Replica(leader), s.Replica(follower).end, &s.controller
 	switch p := &k.config.Protocol; {
-	case r.isr.Has(follower) || !k.mayPropose(r) || end < r.highWatermark:
+	case r.isr.Has(follower) || !k.mayPropose(s, leader) || end < r.highWatermark:
+		return false
+	case s.Replica(follower).outUntil|s.Replica(follower).flakyUntil != 0:
 		return false
 	case p.RefuseFenced && (c.Stopping.Has(follower) || !k.proposesFenced && (c.Fenced|r.stillFenced()).Has(follower)):
 		return false
@@ -60,14 +63,20 @@ func (k *kafka) mayJoin(s *State, leader, follower BrokerID) bool {
 
 // mayPropose allows one proposal at a time. With metadata in its inbox the leader's partition
 // epoch is stale: a write to ZooKeeper then fails at once, and a proposal is doomed.
-func (k *kafka) mayPropose(r *Replica) bool {
-	return r.proposed == 0 && (r.nInbox == 0 || k.config.Protocol.AlterPartition)
+func (k *kafka) mayPropose(s *State, b BrokerID) bool {
+	r := s.Replica(b)
+	return r.proposed == 0 && (k.config.Protocol.AlterPartition || r.nInbox == 0 && k.served(s, b))
+}
+
+// behind reports that follower can be found to lag, which it never is while it has the whole log.
+func (k *kafka) behind(leader *Replica, follower BrokerID) bool {
+	return k.busy || leader.reported[follower] != leader.end+1
 }
 
 // shrinkISRs is Partition.maybeShrinkIsr: drop followers that lag, if a fault explains the lag.
 func (k *kafka) shrinkISRs(s *State) {
 	for b := range s.Brokers().All {
-		if r := s.Replica(b); r.Leads() && k.mayPropose(r) {
+		if r := s.Replica(b); r.Leads() && k.mayPropose(s, b) {
 			k.shrinkISR(s, b)
 		}
 	}
@@ -78,24 +87,24 @@ func (k *kafka) shrinkISR(s *State, b BrokerID) {
 	r := s.Replica(b)
 	var lagging BrokerSet
 	for f := range (r.isr &^ b.set()).All {
-		if other := s.Replica(f); (k.busy || r.reported[f] != r.end+1) && (!other.up || r.timeouts[f]+other.timeouts[b] > 0) {
+		if other := s.Replica(f); k.behind(r, f) && (!other.up || r.timeouts[f]+other.timeouts[b] > 0 || k.severed(s, b, f)) {
 			lagging |= f.set()
 		}
 	}
 	for dropped := lagging; dropped != 0; dropped = (dropped - 1) & lagging {
 		t := k.fork(s)
 		for f := range dropped.All {
-			t.timeOutLink(b, f)
+			k.timeOutLink(t, b, f)
 		}
 		k.propose(t, b, r.isr&^dropped)
 		k.take(Step{Action: ProposeShrink, Broker: b, ISR: r.isr &^ dropped})
 	}
 }
 
-// timeOutLink spends a timeout of the link between two brokers. A dead follower needs none.
-func (s *State) timeOutLink(leader, follower BrokerID) {
+// timeOutLink spends a timeout of the link between two brokers. A dead follower needs none, nor does a cut.
+func (k *kafka) timeOutLink(s *State, leader, follower BrokerID) {
 	switch f := s.Replica(follower); {
-	case !f.up:
+	case !f.up || k.severed(s, leader, follower):
 	case f.timeouts[leader] > 0:
 		f.timeouts[leader]--
 	default:

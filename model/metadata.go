@@ -8,6 +8,7 @@ func (s *State) notify(b BrokerID, u update) {
 	case r.nInbox == maxInbox:
 		s.overflowed = true
 	default:
+		u.view = s.view()
 		r.inbox[r.nInbox] = u
 		r.nInbox++
 		r.dropUpdates(0)
@@ -41,6 +42,9 @@ func (k *kafka) outdateProposal(s *State) {
 func (k *kafka) deliverMetadata(s *State) {
 	for b := range s.Brokers().All {
 		r, deposed := s.Replica(b), false
+		if r.nInbox == 0 || !k.busy && k.unheard(s, b) {
+			continue
+		}
 		for i, u := range r.inbox[:r.nInbox] {
 			if u.isr == 0 && !r.Leads() {
 				continue
@@ -51,6 +55,10 @@ func (k *kafka) deliverMetadata(s *State) {
 			}
 			deposed = deposed || u.isr == 0
 			action := k.apply(t, b, u)
+			// BrokerMetadataPublisher applies settings after partitions. The answer to a proposal has none.
+			if answer := action == LearnISR && u.isr == r.proposed; !answer && k.config.Protocol.OneMetadataLog {
+				t.Replica(b).version = max(r.version, u.version)
+			}
 			t.Replica(b).dropUpdates(uint8(i) + 1)
 			k.take(Step{Action: action, Broker: b, ISR: u.isr, Count: uint8(i) + 1})
 		}
@@ -63,6 +71,7 @@ func (k *kafka) deliverMetadata(s *State) {
 func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 	r := s.Replica(b)
 	if r.Leads() && u.epoch == r.epoch {
+		r.outside = u.outside
 		k.adoptISR(s, b, u.isr)
 		return LearnISR
 	}
@@ -73,7 +82,7 @@ func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 		k.completeWaiting(s, b)
 		return Follow
 	}
-	r.epochStart = r.end
+	r.epochStart, r.outside = r.end, u.outside
 	if k.config.Protocol.ReelectionKeepsPositions {
 		r.reported = positions
 	}
@@ -83,7 +92,7 @@ func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 
 // resign forgets the broker's role, as leader or as follower.
 func (r *Replica) resign() {
-	r.isr, r.proposed, r.joinerRestarted, r.epochStart, r.source = 0, 0, false, 0, 0
+	r.isr, r.proposed, r.joinerRestarted, r.epochStart, r.source, r.outside = 0, 0, false, 0, 0, 0
 	clear(r.reported[:])
 }
 

@@ -46,6 +46,8 @@ func (k *kafka) refuseMerged(s *State, q *request) {
 func (k *kafka) produce(s *State, b BrokerID, incoming batch) Step {
 	step := k.validate(s, b, incoming)
 	switch r := s.Replica(b); {
+	case step.Action == Deduplicate && r.version > 0:
+		k.advanceWatermark(s, b) // A lower min.isr has not moved it yet.
 	case step.Action != Append:
 	case r.end == maxLog:
 		s.overflowed = true
@@ -63,7 +65,7 @@ func (k *kafka) validate(s *State, b BrokerID, incoming batch) Step {
 	switch {
 	case !r.Leads():
 		step.Error = NotLeaderOrFollower
-	case k.config.Producer.Acks == AcksAll && s.underMinISR(r.isr):
+	case k.config.Producer.Acks == AcksAll && k.underMinISR(s, r.view, r.isr):
 		step.Error = NotEnoughReplicas
 	case k.config.Producer.Idempotence:
 		step.Offset, step.Error = k.checkSequence(s, r, incoming)
@@ -155,7 +157,7 @@ func (k *kafka) completeWaiting(s *State, b BrokerID) {
 		q.stage, q.offset = answered, 0
 		if !r.Leads() {
 			q.code = NotLeaderOrFollower
-		} else if s.underMinISR(k.maximalISR(r)) {
+		} else if k.underMinISR(s, r.view, k.maximalISR(r)) {
 			q.code = NotEnoughReplicasAfterAppend
 		}
 	}

@@ -64,7 +64,7 @@ func randomScenario(random *rand.Rand, size size) scenario {
 		oneOf(random, otherClients...)(p)
 	}
 	for range size.faults {
-		c.faults[oneOf(random, Fault(random.IntN(int(FaultKinds))), Crash, Partition, PowerLoss)]++
+		c.faults[oneOf(random, Fault(random.IntN(int(ZoneCrash))), Crash, Partition, PowerLoss)]++
 	}
 	return c
 }

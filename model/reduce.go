@@ -43,7 +43,10 @@ const (
 	watermarkFacts = LeaderWatermarks | FollowerLogs
 
 	producerEffects = endsRequests | endsBatches | agesBatches | resends
-	brokerEffects   = movesLeader | sparesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk
+	brokerEffects   = movesLeader | sparesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk | interruptsSync | strikesZone
+	// storyEffects leave out those that some reductions do not survive.
+	storyEffects = followsStory | ordersProducer | changesElections | movesReplicas
+	knownEffects = producerEffects | brokerEffects | storyEffects | tearsLog | changesMinISR
 )
 
 // A reduction leaves out steps or states.
@@ -85,6 +88,8 @@ type reducer struct {
 	outlines bool
 	// aside is a state that a reduction has made, and whose steps it takes in place of another's.
 	aside State
+	// aliases are by the number of events over, without zones and with them. They are made when first needed.
+	aliases [MaxEvents + 1][2]aliases
 }
 
 // marks is what reductions keep in a state. Kafka's steps only copy it.
@@ -136,7 +141,7 @@ func (m *Model) allows(r *reduction) bool {
 	if a := m.options.Abstraction; !slices.Contains(r.within, a) && (r.within != nil || a != Exact) {
 		return false
 	}
-	return m.reads&^r.preserves == 0 && !m.options.Faults.may(^r.survives) && (r.suits == nil || r.suits(&m.kafka))
+	return m.reads&^r.preserves == 0 && (m.options.Faults.effects()|m.kafka.effectsFrom[0])&^r.survives == 0 && (r.suits == nil || r.suits(&m.kafka))
 }
 
 // expand chooses which of Kafka's steps to try from s: all of them, unless s has a mark.
@@ -147,6 +152,9 @@ func (m *Model) expand(s *State) {
 		return
 	case s.justIsolated != 0:
 		m.firstTimeouts(s)
+		return
+	case s.doom != 0:
+		m.kafka.strikeDoomed(s)
 		return
 	case s.outline != exact:
 		m.outlineSteps(s)

@@ -3,7 +3,7 @@ package model
 // idleBystanders skips the steps that only turn a broker into a fenced bystander. For every run
 // with such a step there is one without it that does the same and is no longer.
 var idleBystanders = reduction{
-	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects &^ changesMinISR &^ changesElections,
 	within:  withBrokers,
 	filters: map[Action]filter{Fence: fenceMatters, ProposeShrink: shrinkMatters},
 }
@@ -13,7 +13,9 @@ var idleBystanders = reduction{
 var hurriedBystanders = reduction{
 	levels: keepsVerdicts, preserves: idleBystanders.preserves, survives: idleBystanders.survives,
 	within: withBrokers,
-	merge:  (*Model).returnBystanders,
+	// On a combined node a voter would come back with it.
+	suits: func(k *kafka) bool { return !k.config.Layout.Combined },
+	merge: (*Model).returnBystanders,
 }
 
 // bystander reports that no election and no pending proposal depends on b's lease. Being down or
@@ -43,7 +45,7 @@ func fenceMatters(m *Model, from, _ *State, step Step) bool {
 // The controller can fence it instead, at the moment when it would accept the shrink.
 func shrinkMatters(m *Model, from, _ *State, step Step) bool {
 	config, dropped := &m.kafka.config, from.dropped(step)
-	if dropped.Len() != 1 || from.controller.Fenced&dropped != 0 {
+	if dropped.Len() != 1 || from.controller.Fenced&dropped != 0 || from.controller.moving() {
 		return true
 	}
 	for f := range dropped.All {
@@ -57,12 +59,19 @@ func shrinkMatters(m *Model, from, _ *State, step Step) bool {
 }
 
 func (m *Model) returnBystanders(s *State) {
-	for b := range s.Brokers().All {
-		if r := s.Replica(b); (!r.up || s.controller.Fenced.Has(b)) && m.bystander(s, b) {
-			if !r.up {
-				m.kafka.start(s, b)
+	k := &m.kafka
+	for again := s.doom == 0; again; {
+		event := s.event
+		for b := range s.Brokers().All {
+			if r := s.Replica(b); (!r.up || s.controller.Fenced.Has(b)) && m.bystander(s, b) && k.mayReturn(s, b) {
+				if !r.up {
+					k.start(s, b)
+				}
+				if k.admit(s, b); k.plotted {
+					k.carryOn(s, Step{Action: Unfence})
+				}
 			}
-			m.kafka.admit(s, b)
 		}
+		again = s.event != event
 	}
 }

@@ -2,13 +2,16 @@ package model
 
 // deadFields clears what can no longer influence any step or property.
 var deadFields = reduction{
-	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts | Progress, survives: knownEffects,
 	within: everywhere,
 	merge:  (*Model).forget,
 }
 
 func (m *Model) forget(s *State) {
-	ahead, asked := s.budget.effects(), m.asked(s)
+	ahead, asked := m.kafka.ahead(s), m.asked(s)
+	if m.kafka.plotted {
+		m.forgetNames(s, ahead)
+	}
 	m.forgetProducer(s, ahead)
 	if m.reads&LeaderWatermarks == 0 {
 		s.exposed = 0
@@ -18,7 +21,7 @@ func (m *Model) forget(s *State) {
 		if ahead&losesUnsynced == 0 {
 			r.synced = 0
 		}
-		if !m.kafka.config.ELR {
+		if !m.kafka.config.ELR && m.kafka.effectsFrom[0]&changesElections == 0 {
 			r.stoppedCleanly = false
 		}
 		if r.snapshots != 0 {

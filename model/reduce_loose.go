@@ -3,7 +3,7 @@ package model
 // looseCounters lets a state do without some counters. It can then do all that a state with any
 // value of them could, so a search of it misses nothing but may find too much.
 var looseCounters = reduction{
-	levels: keepsViolations, preserves: recordFacts | watermarkFacts, survives: producerEffects | brokerEffects | tearsLog,
+	levels: keepsViolations, preserves: recordFacts | watermarkFacts, survives: knownEffects,
 }
 
 // loose is a set of such counters.

@@ -13,7 +13,7 @@ func (m *Model) Sketch(s *State) uint64 {
 	for i := range p.requests {
 		f = f.flag(p.requests[i].code.ofSequence())
 	}
-	sum := mix(f.v, uint64(s.budget.Total())<<f.n)
+	sum := mix(f.v, uint64(s.budget.Total()+int(s.event)<<countBits)<<f.n)
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		own := and(fields{}, r.timeouts[0], smallBits).flag(b == c.Leader).flag(c.ISR.Has(b)).flag(r.Leads()).flag(r.loadedFrom > 2).v

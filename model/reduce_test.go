@@ -195,7 +195,7 @@ func TestWhatIsNotDeclaredIsNotReduced(t *testing.T) {
 	}
 	declared := faults[Crash].effects
 	defer func() { faults[Crash].effects = declared }()
-	for _, faults[Crash].effects = range []effects{0, stopsBroker | 1<<15} {
+	for _, faults[Crash].effects = range []effects{0, stopsBroker | 1<<31} {
 		if reduced(Options{Faults: crash}) {
 			t.Errorf("a fault with the effects %b is reduced", faults[Crash].effects)
 		}
@@ -207,7 +207,7 @@ func TestNoReductionTakesKafkasStepsAsTheyAre(t *testing.T) {
 		t.Helper()
 		var want []State
 		k := newKafka(m.kafka.config)
-		k.take = func(Step) { want = append(want, k.next) }
+		k.offer = func(Step) { want = append(want, k.next) }
 		k.steps(s)
 		got := successors(m, s)
 		for i := range got {

@@ -3,7 +3,7 @@ package model
 // roughWatermarks keeps of a high watermark only what shows. A hole changes which commits show, in
 // one log only.
 var roughWatermarks = reduction{
-	levels: keepsTraces, preserves: recordFacts, survives: producerEffects | brokerEffects,
+	levels: keepsTraces, preserves: recordFacts, survives: knownEffects &^ tearsLog &^ changesMinISR,
 	suits:   watermarksOnlyCommit,
 	filters: map[Action]filter{Fetch: fetchShows},
 	merge:   (*Model).roughenWatermarks,
@@ -13,7 +13,7 @@ var roughWatermarks = reduction{
 // let a new leader answer a duplicate sooner, and an answer can always be put off (see
 // answersDuplicate). So a replica with a higher one can do all that it could with a lower.
 var highestWatermarks = reduction{
-	levels: keepsTraces, preserves: recordFacts, survives: producerEffects | brokerEffects | tearsLog,
+	levels: keepsTraces, preserves: recordFacts, survives: knownEffects &^ changesMinISR,
 	suits: func(k *kafka) bool {
 		return watermarksOnlyCommit(k) && (k.config.Protocol.MinISRGatesWatermark || !k.config.Producer.Idempotence)
 	},
@@ -57,6 +57,9 @@ func answersDuplicate(_ *Model, _, to *State, step Step) bool {
 
 // spreadWatermarks answers the fetches that carry no data and tell the leader nothing new.
 func (m *Model) spreadWatermarks(s *State) {
+	if s.doom != 0 {
+		return
+	}
 	for i := range s.rf {
 		leader := &s.replicas[i]
 		if !leader.Leads() {
@@ -64,7 +67,7 @@ func (m *Model) spreadWatermarks(s *State) {
 		}
 		for b := range s.Brokers().All {
 			f := s.Replica(b)
-			if f.highWatermark >= leader.highWatermark || !f.up || f.Leads() || f.epoch != leader.epoch || m.kafka.stoppedFetching(s, leader, b) {
+			if f.highWatermark >= leader.highWatermark || !f.up || f.Leads() || f.epoch != leader.epoch || m.kafka.apart(s, i+1, b) {
 				continue
 			}
 			known := !(leader.isr | leader.proposed).Has(b) || leader.reported[b] == f.end+1

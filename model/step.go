@@ -28,4 +28,17 @@ type Step struct {
 	// Elected is the broker that the controller made leader, and Election where it found it.
 	Elected  BrokerID
 	Election Election
+	// Event is the number, from 1, of the story's event that asks for the step.
+	Event uint8
+	// Zone is also set in the Kill, CutPower or WipeDisk of a zone's broker. Active is the zone of the
+	// active controller after a cut, or zero if it is elsewhere.
+	Zone, OtherZone, Active Zone
+	// Unapproved marks a Shutdown that no controller answers. It ends as a Stop does.
+	Unapproved bool
+}
+
+// Spends returns the kind of fault that the step takes from Options.Faults, if any.
+func (s Step) Spends() (Fault, bool) {
+	kind, ok := s.Action.Fault()
+	return kind, ok && s.Event == 0 && (s.Zone == 0 || kind.OfZones())
 }

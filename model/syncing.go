@@ -6,7 +6,7 @@ package model
 
 // mayDieSyncing reports whether the gap can matter: only a later power loss shows it.
 func (k *kafka) mayDieSyncing(s *State) bool {
-	return k.config.Fsync && s.budget[Crash] > 0 && s.budget.may(losesUnsynced)
+	return k.config.Fsync && ^k.ahead(s)&(interruptsSync|losesUnsynced) == 0
 }
 
 // killsWhileSyncing strike between each write that the broker could make now and the sync.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +15,30 @@ func (c Config) Validate() error {
 	if c.MinISR < 1 {
 		return fmt.Errorf("MinISR must be at least 1, not %d", c.MinISR)
 	}
-	return c.Producer.validate()
+	return cmp.Or(c.Producer.validate(), c.validateLayout(), c.validateStory())
+}
+
+func (c *Config) validateLayout() error {
+	l := &c.Layout
+	for b := 1; b <= c.Brokers(); b++ {
+		if z := l.Of[b]; (z != 0 || l.Names[1] != "") && l.Names[z] == "" {
+			return fmt.Errorf("the Layout has no named zone for b%d", b)
+		}
+	}
+	if l.Combined && (c.Brokers() < CombinedVoters || l.Voters != [MaxZones + 1]uint8{}) {
+		return fmt.Errorf("a Combined layout needs %d brokers, and has no other Voters", CombinedVoters)
+	}
+	return nil
+}
+
+func (c *Config) validateStory() error {
+	for i, e := range c.Story.Events() {
+		if e.Verb == Return && i == 0 || e.Verb == SetMinISR && e.MinISR < 1 || e.Verb == MoveReplicas && e.Targets() == 0 ||
+			int(e.Target.Broker) > c.Brokers() {
+			return fmt.Errorf("event %d of the Story cannot happen to %d brokers", i+1, c.Brokers())
+		}
+	}
+	return nil
 }
 
 func (c Config) validateSize() error {
@@ -23,6 +47,10 @@ func (c Config) validateSize() error {
 		return fmt.Errorf("RF must be 1 to %d, not %d", MaxRF, c.RF)
 	case c.Records < 1 || c.Records > MaxRecords:
 		return fmt.Errorf("the number of Records must be 1 to %d, not %d", MaxRecords, c.Records)
+	case c.Brokers() > MaxRF || slices.Max(c.Layout.Of[:]) > MaxZones:
+		return fmt.Errorf("there is room for %d brokers and %d zones", MaxRF, MaxZones)
+	case slices.ContainsFunc(c.Story[:], func(e Event) bool { return e.Verb > Roll || e.Fault >= FaultKinds }):
+		return errors.New("the Story has a Verb or a Fault that does not exist")
 	}
 	return nil
 }

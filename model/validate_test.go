@@ -10,8 +10,8 @@ import (
 
 func TestValidate(t *testing.T) {
 	for want, spoil := range map[string]func(*Config, *Options){
-		"RF must be 1 to 5, not 0":       func(c *Config, _ *Options) { c.RF = 0 },
-		"RF must be 1 to 5, not 6":       func(c *Config, _ *Options) { c.RF = 6 },
+		"RF must be 1 to 6, not 0":       func(c *Config, _ *Options) { c.RF = 0 },
+		"RF must be 1 to 6, not 7":       func(c *Config, _ *Options) { c.RF = 7 },
 		"Records must be 1 to 3, not 0":  func(c *Config, _ *Options) { c.Records = 0 },
 		"Records must be 1 to 3, not 4":  func(c *Config, _ *Options) { c.Records = 4 },
 		"MinISR must be at least 1":      func(c *Config, _ *Options) { c.MinISR = 0 },

@@ -38,14 +38,14 @@ func Describe(config model.Config, steps []model.Step) (*Trace, error) {
 func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 	var faults model.FaultSet
 	for _, step := range steps {
-		if kind, ok := step.Action.Fault(); ok {
+		if kind, ok := step.Spends(); ok {
 			faults[kind]++
 		}
 	}
 	m := model.New(config, model.Options{Faults: faults})
 	run := &story{config: config, states: make([]model.State, 1, len(steps)+1)}
 	m.Initial(&run.states[0])
-	trace := &Trace{Faults: faults, Initial: snapshot(run.now())}
+	trace := &Trace{Faults: faults, Initial: snapshot(&config, run.now())}
 	for i, step := range steps {
 		next, _, ok := m.Successor(run.now(), func(s model.Step) bool { return s == step })
 		if !ok {
@@ -57,8 +57,9 @@ func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 			return nil, nil, err
 		}
 		trace.Steps = append(trace.Steps, Step{
-			Action: step.Action, Text: text, Args: arguments(step, run.before(), &next), State: snapshot(&next),
+			Action: step.Action, Text: text, Args: arguments(&config, step, run.before(), &next), State: snapshot(&config, &next),
 		})
+		trace.Events = max(trace.Events, next.EventsOver(), int(step.Event))
 	}
 	return trace, run, nil
 }
@@ -66,23 +67,9 @@ func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 // Verify checks a saved trace: the unreduced model takes its steps with its faults, passes
 // through its states, and ends with the property broken. The wording is not compared.
 func (t *Trace) Verify(config model.Config, property invariants.Property) error {
-	if t.Faults.Total() > model.MaxFaults {
-		return fmt.Errorf("it has more than %d faults", model.MaxFaults)
-	}
-	m := model.New(config, model.Options{Faults: t.Faults})
-	// A saved state leaves out detail, so several of the model's may match it.
-	states := make([]model.State, 1)
-	m.Initial(&states[0])
-	if !reflect.DeepEqual(snapshot(&states[0]), t.Initial) {
-		return errors.New("it does not start from the healthy cluster of these settings")
-	}
-	for i, saved := range t.Steps {
-		if states = matching(m, states, saved); len(states) == 0 {
-			return fmt.Errorf("step %d (%s) is not possible with these settings", i+1, saved.Action)
-		}
-	}
-	if unused := states[0].Budget(); unused.Total() > 0 {
-		return fmt.Errorf("it claims %s more than its steps have", unused)
+	states, err := t.rerun(config)
+	if err != nil {
+		return err
 	}
 	for i := range states {
 		if _, broken := property.Check(&states[i]); broken {
@@ -92,13 +79,36 @@ func (t *Trace) Verify(config model.Config, property invariants.Property) error 
 	return fmt.Errorf("its last step does not break %s", property)
 }
 
-func matching(m *model.Model, states []model.State, saved Step) []model.State {
+// rerun returns the states in which the trace may end.
+func (t *Trace) rerun(config model.Config) ([]model.State, error) {
+	if t.Faults.Total() > model.MaxFaults {
+		return nil, fmt.Errorf("it has more than %d faults", model.MaxFaults)
+	}
+	m := model.New(config, model.Options{Faults: t.Faults})
+	// A saved state leaves out detail, so several of the model's may match it.
+	states := make([]model.State, 1)
+	m.Initial(&states[0])
+	if !reflect.DeepEqual(snapshot(&config, &states[0]), t.Initial) {
+		return nil, errors.New("it does not start from the healthy cluster of these settings")
+	}
+	for i, saved := range t.Steps {
+		if states = matching(&config, m, states, saved); len(states) == 0 {
+			return nil, fmt.Errorf("step %d (%s) is not possible with these settings", i+1, saved.Action)
+		}
+	}
+	if unused := states[0].Budget(); unused.Total() > 0 {
+		return nil, fmt.Errorf("it claims %s more than its steps have", unused)
+	}
+	return states, nil
+}
+
+func matching(config *model.Config, m *model.Model, states []model.State, saved Step) []model.State {
 	var matches []model.State
 	for i := range states {
 		m.Next(&states[i], func(next *model.State) {
 			if step := m.Step(); step.Action == saved.Action && !slices.Contains(matches, *next) &&
-				reflect.DeepEqual(arguments(step, &states[i], next), saved.Args) &&
-				reflect.DeepEqual(snapshot(next), saved.State) {
+				reflect.DeepEqual(arguments(config, step, &states[i], next), saved.Args) &&
+				reflect.DeepEqual(snapshot(config, next), saved.State) {
 				matches = append(matches, *next)
 			}
 		})

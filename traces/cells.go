@@ -13,7 +13,7 @@ import (
 const longTrace = 10
 
 // grid is the state of a trace as cells: a column for each broker, then the ISR, then the ELR if
-// it is ever used.
+// it is ever used, and the replica list if it changes.
 type grid struct {
 	header     []string
 	start, end []string
@@ -30,6 +30,9 @@ func newGrid(t *Trace, separator string) grid {
 	g.header = append(g.header, "ISR")
 	if t.ever(func(s State) bool { return len(s.Controller.ELR) > 0 }) {
 		g.header = append(g.header, "ELR")
+	}
+	if t.Initial.Controller.Replicas != nil {
+		g.header = append(g.header, "replicas")
 	}
 	g.start = g.cells(t.Initial, separator)
 	g.end = g.start
@@ -57,9 +60,11 @@ func (g grid) cells(s State, separator string) []string {
 	for _, broker := range s.Brokers {
 		cells = append(cells, brokerCell(broker, separator))
 	}
-	cells = append(cells, brokerList(s.Controller.ISR), brokerList(s.Controller.ELR))
+	lists := map[string][]int{"ISR": s.Controller.ISR, "ELR": s.Controller.ELR, "replicas": s.Controller.Replicas}
 	row := make([]string, len(g.header))
-	copy(row, cells)
+	for i := copy(row, cells); i < len(row); i++ {
+		row[i] = brokerList(lists[g.header[i]])
+	}
 	return row
 }
 
@@ -111,6 +116,11 @@ func (g grid) legend() []string {
 	return legend
 }
 
+// legend is the grid's, and then the zones.
+func (t *Trace) legend(g grid) string {
+	return strings.TrimSuffix(strings.Join(g.legend(), ", ")+"; "+t.zones(), "; ")
+}
+
 func (t *Trace) ever(test func(State) bool) bool {
 	return test(t.Initial) || slices.ContainsFunc(t.Steps, func(step Step) bool { return test(step.State) })
 }
@@ -118,7 +128,14 @@ func (t *Trace) ever(test func(State) bool) bool {
 // headline reads as "no-lost-ack: broken by 1 crash, in 6 steps".
 func (t *Trace) headline(property string) string {
 	cause := "by " + t.Faults.String()
-	if t.Faults.Total() == 0 {
+	switch {
+	case t.AwayFrom > 0:
+		return fmt.Sprintf("%s: stuck after the events, in %s", property, markup.Count(len(t.Steps), "step"))
+	case t.Events > 0 && t.Faults.Total() == 0:
+		cause = "by the events"
+	case t.Events > 0:
+		cause = "by the events + " + t.Faults.String()
+	case t.Faults.Total() == 0:
 		cause = "without any fault"
 	}
 	return fmt.Sprintf("%s: broken %s, in %s", property, cause, markup.Count(len(t.Steps), "step"))
@@ -126,5 +143,5 @@ func (t *Trace) headline(property string) string {
 
 func (s Step) isFault() bool {
 	_, fault := s.Action.Fault()
-	return fault
+	return fault || s.Action == model.StopVoters
 }

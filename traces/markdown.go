@@ -28,8 +28,8 @@ func (t *Trace) Markdown(property string) string {
 	return strings.Join([]string{
 		"**" + markup.Markdown(t.headline(property)) + "**\n",
 		table.Markdown(),
-		"(" + markup.Markdown(strings.Join(g.legend(), ", ")) + ")\n",
-		"**" + markup.Markdown(t.Conclusion) + "**\n",
+		"(" + markup.Markdown(t.legend(g)) + ")\n",
+		"**" + markup.Markdown(t.ending()) + "**\n",
 	}, "\n")
 }
 

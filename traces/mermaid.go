@@ -43,7 +43,7 @@ func (d *Diagram) Note(paragraphs ...string) {
 func (d *Diagram) Add(property string, t *Trace) {
 	d.brokers = max(d.brokers, len(t.Initial.Brokers))
 	g := newGrid(t, " ")
-	d.Note(t.headline(property), "at the start: "+g.describe(g.start), "("+strings.Join(g.legend(), ", ")+")")
+	d.Note(t.headline(property), "at the start: "+g.describe(g.start), "("+t.legend(g)+")")
 	for i, step := range t.Steps {
 		sentence, changes := fmt.Sprintf("%d. %s", i+1, step.Text), g.describe(g.changes[i])
 		if !step.isFault() {
@@ -55,7 +55,7 @@ func (d *Diagram) Add(property string, t *Trace) {
 		d.line("  %s: %s", step.shape(), label(labelWidth, fmt.Sprintf("%d. FAULT: %s", i+1, step.Text), changes))
 		d.line("end")
 	}
-	d.Note(t.Conclusion)
+	d.Note(t.ending())
 }
 
 // String is the diagram's source.
@@ -79,7 +79,8 @@ func (s Step) shape() string {
 	switch s.Action {
 	case model.Disconnect, model.ExpireBatch, model.RestartProducer:
 		return "Note over " + producerLane
-	case model.AcceptISR, model.Fence, model.MoveLeader, model.Elect:
+	case model.AcceptISR, model.Fence, model.MoveLeader, model.Elect, model.StopVoters, model.StartVoters,
+		model.SetConfig, model.ForceElection, model.Reassign, model.CancelReassign:
 		return "Note over " + controllerLane
 	case model.Send:
 		return producerLane + "->>" + broker
@@ -93,9 +94,12 @@ func (s Step) shape() string {
 		return broker + "->>" + peer
 	case model.ProposeExpand, model.ProposeShrink, model.Register, model.Unfence, model.Shutdown, model.AssignDirectory:
 		return broker + "->>" + controllerLane
-	case model.RefuseISR, model.Lead, model.LearnISR, model.Follow:
+	case model.RefuseISR, model.Lead, model.LearnISR, model.Follow, model.LearnConfig:
 		return controllerLane + "-->>" + broker
 	default:
+		if s.Args.Broker == 0 {
+			return "Note over " + brokerName(1) + "," + controllerLane
+		}
 		return "Note over " + broker
 	}
 }

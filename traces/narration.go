@@ -34,6 +34,14 @@ type scene struct {
 // Unanswered is the records whose requests have ended with their connection.
 func (s scene) Unanswered() string { return andList(recordNames(s.Step.Unanswered)) }
 
+// Zone, OtherZone and Active are by name.
+func (s scene) Zone() string      { return s.zoneName(s.Step.Zone) }
+func (s scene) OtherZone() string { return s.zoneName(s.Step.OtherZone) }
+func (s scene) Active() string    { return s.zoneName(s.Step.Active) }
+
+// WasUp reports that the broker was running.
+func (s scene) WasUp() bool { return s.before().Replica(s.Broker).Up() }
+
 // Gone is those of them that no broker will read.
 func (s scene) Gone() string { return andList(recordNames(s.Step.Unanswered &^ s.now().Unconfirmed())) }
 

@@ -22,6 +22,12 @@ var sentences = map[model.Action]func(*story, model.Step) string{
 
 	model.Register: (*story).registerSentence, model.AssignDirectory: (*story).directorySentence,
 
+	model.Heal: (*story).healSentence, model.StopVoters: (*story).votersSentence, model.StartVoters: (*story).votersSentence,
+
+	model.SetConfig: (*story).configSentence, model.LearnConfig: (*story).configSentence,
+
+	model.ForceElection: (*story).operatorSentence, model.Reassign: (*story).operatorSentence, model.CancelReassign: (*story).operatorSentence,
+
 	model.AcceptISR: func(_ *story, step model.Step) string {
 		return fmt.Sprintf("controller accepts ISR %s from %s", isrText(step.ISR), step.Broker)
 	},
@@ -42,7 +48,7 @@ func (s *story) sentence() (text string, err error) {
 	} else {
 		text = sentences[step.Action](s, step)
 	}
-	return text + s.election(step) + s.commits(step), err
+	return text + s.completion(step) + s.election(step) + s.commits(step) + s.consequences(step) + s.events(step), err
 }
 
 func (s *story) replySentence(step model.Step) string {

@@ -2,44 +2,41 @@ package traces
 
 import "kafkamc/model"
 
-func snapshot(s *model.State) State {
+func snapshot(config *model.Config, s *model.State) State {
 	c := s.Controller()
 	state := State{
 		Controller: Controller{
 			Leader: int(c.Leader), LeaderEpoch: int(c.LeaderEpoch), LastKnownLeader: int(c.LastKnownLeader),
 			ISR: brokerNumbers(c.ISR), ELR: brokerNumbers(c.ELR), Fenced: brokerNumbers(c.Fenced),
+			Unassigned: ifAny(c.Unassigned), Adding: ifAny(c.Adding), Removing: ifAny(c.Removing), NoQuorum: s.NoQuorum(),
 		},
 		Acked:  recordNames(s.Acked()),
 		Failed: recordNames(s.Failed()),
 	}
-	if c.Unassigned != 0 {
-		state.Controller.Unassigned = brokerNumbers(c.Unassigned)
+	if config.Story.Has(model.MoveReplicas) {
+		state.Controller.Replicas = brokerNumbers(s.Replicas())
 	}
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		broker := Broker{
-			ID: int(b), Up: r.Up(), Leads: r.Leads(), LeaderEpoch: int(r.LeaderEpoch()),
+			ID: int(b), Zone: config.Layout.Names[config.Layout.Of[b]], Up: r.Up(), Leads: r.Leads(), LeaderEpoch: int(r.LeaderEpoch()),
 			Log: logNames(r, 0, r.LogEnd()), EarlierBatch: hasEarlierBatch(r),
-			HighWatermark: shownOffset(r, r.HighWatermark()),
-		}
-		if r.Leads() {
-			broker.ISR = brokerNumbers(r.ISR())
+			HighWatermark: shownOffset(r, r.HighWatermark()), ISR: ifAny(r.ISR()),
 		}
 		state.Brokers = append(state.Brokers, broker)
 	}
 	return state
 }
 
-func arguments(step model.Step, before, after *model.State) Args {
+func arguments(config *model.Config, step model.Step, before, after *model.State) Args {
 	args := Args{
 		Broker: int(step.Broker), Peer: int(step.Peer), Late: step.Late,
-		Elected: int(step.Elected), Election: step.Election.String(),
+		Elected: int(step.Elected), Election: step.Election.String(), ISR: ifAny(step.ISR),
+		Event: int(step.Event), Unapproved: step.Unapproved,
+		Zone: config.Layout.Names[step.Zone], OtherZone: config.Layout.Names[step.OtherZone], Active: config.Layout.Names[step.Active],
 	}
 	if step.Record != model.EarlierBatch {
 		args.Record = step.Record.String()
-	}
-	if step.ISR != 0 {
-		args.ISR = brokerNumbers(step.ISR)
 	}
 	if step.Error != model.NoError {
 		args.Error = step.Error.String()
@@ -51,8 +48,12 @@ func arguments(step model.Step, before, after *model.State) Args {
 		args.Offset, args.Count = new(shownOffset(after.Replica(step.Broker), step.Offset)), int(step.Count)
 	case model.Fetch, model.Report:
 		args.Offset, args.Count = new(shownOffset(before.Replica(step.Broker), step.Offset)), int(step.Count)
-	case model.DropConnection, model.RestartProducer, model.Kill:
+	case model.DropConnection, model.RestartProducer, model.Kill, model.LearnConfig:
 		args.Count = int(step.Count)
+	case model.SetConfig:
+		args.Setting, args.Value = setting(config.Story[step.Event-1])
+	case model.Reassign:
+		args.Replicas = targetList(config.Story[step.Event-1])
 	default:
 	}
 	return args
@@ -96,6 +97,13 @@ func recordNames(set model.RecordSet) []string {
 		names = append(names, r.String())
 	}
 	return names
+}
+
+func ifAny(set model.BrokerSet) []int {
+	if set == 0 {
+		return nil
+	}
+	return brokerNumbers(set)
 }
 
 func brokerNumbers(set model.BrokerSet) []int {

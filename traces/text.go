@@ -50,7 +50,10 @@ func (t *Trace) Text(property string, color bool) string {
 		b.WriteString(l.row("", "in the end:", g.end))
 	}
 	b.WriteString(palette.Faint(markup.Pad("", marginWidth)+"("+strings.Join(legend, ", ")+")") + "\n")
-	b.WriteString(markup.PaintLines(markup.Hang("", markup.Plain(t.Conclusion)), palette.Bold))
+	if zones := t.zones(); zones != "" {
+		b.WriteString(markup.PaintLines(markup.Hang(markup.Pad("", marginWidth), markup.Plain("("+zones+")")), palette.Faint))
+	}
+	b.WriteString(markup.PaintLines(markup.Hang("", markup.Plain(t.ending())), palette.Bold))
 	return b.String()
 }
 

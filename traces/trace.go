@@ -3,7 +3,7 @@ package traces
 
 import "kafkamc/model"
 
-// Trace is one run that breaks a property.
+// Trace is one run that breaks a property, or after which writes are stuck.
 //
 // Brokers are numbered from 1 and records are named A, B, C. Offsets and logs leave out the
 // earlier batch of an established producer.
@@ -15,6 +15,13 @@ type Trace struct {
 	Conclusion string `json:"conclusion"`
 	// Records are the ones that the conclusion is about.
 	Records []string `json:"records"`
+	// Events is how many of the story's events have begun by the last step.
+	Events int `json:"events,omitempty"`
+	// EventsNeeded are those without which the same faults do not break the property.
+	EventsNeeded []string `json:"events_needed,omitzero"`
+	// AwayFrom marks a run after which writes are stuck. What the events take away stays away in it, from the
+	// one with this number on.
+	AwayFrom int `json:"away_from,omitempty"`
 }
 
 // Hole stands in a log for an offset that it skips.
@@ -45,6 +52,19 @@ type Args struct {
 	Elected int `json:"elected,omitempty"`
 	// Election says where it was found: "isr", "elr", "last-known-leader" or "unclean".
 	Election string `json:"election,omitempty"`
+	// Event is the number, from 1, of the event that asks for the step.
+	Event int `json:"event,omitempty"`
+	// Zone is also set where a broker goes down with its zone. Active is that of the active controller after a cut.
+	Zone      string `json:"zone,omitempty"`
+	OtherZone string `json:"other_zone,omitempty"`
+	Active    string `json:"active,omitempty"`
+	// Setting is named as its flag is.
+	Setting string `json:"setting,omitempty"`
+	Value   string `json:"value,omitempty"`
+	// Replicas is the target of a reassignment.
+	Replicas []int `json:"replicas,omitempty"`
+	// Unapproved marks a restart that no controller answers.
+	Unapproved bool `json:"unapproved,omitempty"`
 }
 
 // State is the cluster between two steps.
@@ -67,12 +87,18 @@ type Controller struct {
 	Fenced          []int `json:"fenced"`
 	// Unassigned brokers have registered with a new disk, and have yet to report it.
 	Unassigned []int `json:"unassigned,omitempty"`
+	// Replicas is set only if the story has a reassignment.
+	Replicas []int `json:"replicas,omitempty"`
+	Adding   []int `json:"adding,omitempty"`
+	Removing []int `json:"removing,omitempty"`
+	NoQuorum bool  `json:"no_quorum,omitempty"`
 }
 
 // Broker is one replica and its own, possibly stale, view.
 type Broker struct {
-	ID int  `json:"id"`
-	Up bool `json:"up"`
+	ID   int    `json:"id"`
+	Zone string `json:"zone,omitempty"`
+	Up   bool   `json:"up"`
 	// Leads is whether the broker believes that it leads.
 	Leads       bool     `json:"leads"`
 	LeaderEpoch int      `json:"leader_epoch"`

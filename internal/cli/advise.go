@@ -34,7 +34,8 @@ mc advise producer.properties server.properties --format patch | patch -p0`,
 }
 
 func setupAdvise(flags *pflag.FlagSet) runFunc {
-	source, bounds, search := addSettingsFlags(flags), addBoundsFlags(flags), addSearchFlags(flags)
+	source := addSettingsFlags(flags)
+	bounds, search := addBoundsFlags(flags, source), addSearchFlags(flags)
 	var maxRF *int
 	intFlag(flags, &maxRF, "max-rf", fmt.Sprintf("suggest a replication factor of at most `N`; "+
 		"each step up makes the search far longer (default %d)", advise.DefaultMaxRF))

@@ -38,7 +38,7 @@ mc check --acks 1 --max-faults 1 --format json > loss.json`,
 
 func setupCheck(flags *pflag.FlagSet) runFunc {
 	source := addSettingsFlags(flags)
-	bounds := addBoundsFlags(flags)
+	bounds := addBoundsFlags(flags, source)
 	search := addSearchFlags(flags).withShard(flags)
 	format := addFormatFlag(flags, allFormats...)
 	flags.BoolVar(&search.options.Coverage, "coverage", false, "count how often each action and error fired")

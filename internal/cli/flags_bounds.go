@@ -20,15 +20,17 @@ import (
 type boundsFlags struct {
 	limits     check.Limits
 	properties []string
+	// source has the settings that change the default bounds.
+	source *settingsFlags
 }
 
-func addBoundsFlags(flags *pflag.FlagSet) *boundsFlags {
-	f := &boundsFlags{}
+func addBoundsFlags(flags *pflag.FlagSet, source *settingsFlags) *boundsFlags {
+	f := &boundsFlags{source: source}
 	section(flags, "Bounds and properties", func(flags *pflag.FlagSet) {
 		intFlag(flags, &f.limits.Records, "records",
 			fmt.Sprintf("the producer sends `N` records, 1 to %d (default 2)", model.MaxRecords))
 		flags.Func("max-faults", fmt.Sprintf("at most `N` faults in a run, 0 to %d, or any (default 2, or the sum of the caps "+
-			"when --faults caps every kind it names)", model.MaxFaults), f.setMaxFaults)
+			"when --faults caps every kind it names; 1 zone fault with --zones, none with --events)", model.MaxFaults), f.setMaxFaults)
 		var kinds []model.Fault
 		for kind := range model.FaultKinds {
 			kinds = append(kinds, kind)
@@ -59,7 +61,7 @@ func choices[T fmt.Stringer](all []T, isDefault func(T) bool) string {
 
 // question lacks only its settings.
 func (f *boundsFlags) question() (check.Question, error) {
-	bounds, err := f.limits.Bounds()
+	bounds, err := f.limits.With(f.source.overrides).Bounds()
 	if err != nil {
 		return check.Question{}, err
 	}

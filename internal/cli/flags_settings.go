@@ -106,6 +106,9 @@ func settingUsage(key settings.Key) string {
 		settings.ELR:             "eligible leader replicas; --elr=false switches them off (default: as on a new cluster)",
 		settings.ZooKeeper:       "a ZooKeeper controller (default: KRaft from 3.3)",
 		settings.Without:         "take fixes out of Kafka, as `GUARD,...`: " + strings.Join(release.AllGuards().Names(), ", "),
+		settings.Zones:           "the zone of each replica, as `ZONE,...`, which gives the replication factor; b1 leads",
+		settings.Controllers:     "the zone of each controller voter, as `ZONE,...`, or combined (default: the quorum survives)",
+		settings.Events:          "what happens, in order, as `'EVENT; ...'`, such as 'lag b2; crash b1; disk-loss b3'",
 	}[key]
 }
 

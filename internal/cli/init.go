@@ -32,7 +32,8 @@ mc verify kafka-durability.yaml`,
 }
 
 func setupInit(flags *pflag.FlagSet) runFunc {
-	source, bounds, search := addSettingsFlags(flags), addBoundsFlags(flags), addSearchFlags(flags)
+	source := addSettingsFlags(flags)
+	bounds, search := addBoundsFlags(flags, source), addSearchFlags(flags)
 	return func(ctx context.Context, con *console, paths []string) (exitCode, error) {
 		if len(paths) == 0 || slices.Contains(paths, "-") || source.cluster.BootstrapServer != "" {
 			return exitBadInput, errors.New("give the PATH of each file or folder; a spec can read neither standard input nor a live cluster")

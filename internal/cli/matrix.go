@@ -33,7 +33,7 @@ mc matrix --rf 3 --acks 1,all --kafka 3.9 --format markdown`,
 func setupMatrix(flags *pflag.FlagSet) runFunc {
 	source := &settingsFlags{}
 	section(flags, "Settings", func(flags *pflag.FlagSet) { source.declare(flags, matrix.Lists()...) })
-	bounds := addBoundsFlags(flags)
+	bounds := addBoundsFlags(flags, source)
 	search := addSearchFlags(flags).withShard(flags)
 	format := addFormatFlag(flags, allFormats...)
 	return func(ctx context.Context, con *console, args []string) (exitCode, error) {

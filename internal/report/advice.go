@@ -33,7 +33,7 @@ func Advice(r advise.Report, palette markup.Palette) string {
 			}
 		}
 	}
-	p.paragraph(append([]string{"Properties: " + markup.Join(r.Properties, ", ") + "."}, boundsSentences(r.Bounds)...)...)
+	p.paragraph(append([]string{"Properties: " + markup.Join(r.Properties, ", ") + "."}, boundsSentences(r.Bounds, r.Groups[0].Settings)...)...)
 	return p.String()
 }
 

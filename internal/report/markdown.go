@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"kafkamc/internal/text/markup"
-	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -34,8 +33,8 @@ func (p *markdownPage) table(t table) {
 	}).Markdown())
 }
 
-func (p *markdownPage) trace(property invariants.Property, t *traces.Trace) {
-	p.add(t.Markdown(property.String()))
+func (p *markdownPage) trace(property string, t *traces.Trace) {
+	p.add(t.Markdown(property))
 }
 
 func (p *markdownPage) command(lead, line string) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -87,19 +88,24 @@ func (m matrix) table(properties []invariants.Property) table {
 	if m.boundsVary {
 		t.header = append(t.header, "bounds")
 	}
-	t.header = append(t.header, "down")
+	counts := m.availability()
+	for _, column := range counts {
+		t.header = append(t.header, column.title)
+	}
 	for _, property := range properties {
 		t.header = append(t.header, property.String())
 	}
 	for i, r := range m.rows {
 		row := []cell{{text: strconv.Itoa(i + 1), tone: aside}}
 		for _, key := range m.columns {
-			row = append(row, cell{text: columnValue(r.Settings.Text(key))})
+			row = append(row, cell{text: cmp.Or(columnValue(r.Settings.Text(key)), "-")})
 		}
 		if m.boundsVary {
 			row = append(row, cell{text: boundsPhrase(r.Bounds)})
 		}
-		row = append(row, downCell(r.Availability))
+		for _, column := range counts {
+			row = append(row, cell{text: cmp.Or(column.text(r.Availability), "-")})
+		}
 		for _, property := range properties {
 			row = append(row, outcomeCell(r, property))
 		}
@@ -130,11 +136,37 @@ func columnValue(text string) string {
 	}
 }
 
-func downCell(a check.Availability) cell {
-	if !a.Writable {
-		return cell{text: "-"}
-	}
-	return cell{text: strconv.Itoa(a.BrokersDown)}
+// An availabilityColumn's text is empty where it does not apply.
+type availabilityColumn struct {
+	title, legend string
+	text          func(check.Availability) string
+}
+
+var availabilityColumns = []availabilityColumn{
+	{"down", `"idem." is idempotence, and "down" is how many brokers can be down while writes go on.`, func(a check.Availability) string {
+		if !a.Writable {
+			return "-"
+		}
+		return strconv.Itoa(a.BrokersDown)
+	}},
+	{"zones down", `"zones down" is how many zones can, whichever they are; "(quorum)" means that the controller's quorum sets that limit.`,
+		func(a check.Availability) string {
+			if a.ZonesDown == nil {
+				return ""
+			} else if a.ZoneOutage.NoQuorum {
+				return strconv.Itoa(*a.ZonesDown) + " (quorum)"
+			}
+			return strconv.Itoa(*a.ZonesDown)
+		}},
+	{"writes resume", `"writes resume" is in how many runs they do after the events, while what those took down stays away.`,
+		func(a check.Availability) string { return string(a.AfterEvents) }},
+}
+
+// availability is the columns that apply to some row.
+func (m matrix) availability() []availabilityColumn {
+	return slices.DeleteFunc(slices.Clone(availabilityColumns), func(column availabilityColumn) bool {
+		return !slices.ContainsFunc(m.rows, func(r check.Result) bool { return column.text(r.Availability) != "" })
+	})
 }
 
 func outcomeCell(r check.Result, property invariants.Property) cell {
@@ -143,6 +175,8 @@ func outcomeCell(r check.Result, property invariants.Property) cell {
 	case outcome.Verdict.Vacuous(r.Availability):
 		c.text = "NO WRITES"
 	case outcome.Verdict != check.Violated:
+	case outcome.BreaksWith[0].Total() == 0 && r.Settings.Events != "":
+		c.text = "by the events"
 	case outcome.BreaksWith[0].Total() == 0:
 		c.text = "even without faults"
 	default:
@@ -157,7 +191,11 @@ func outcomeCell(r check.Result, property invariants.Property) cell {
 // explain writes what the table leaves unsaid.
 func (m matrix) explain(p page, cells string) {
 	first := m.rows[0]
-	p.paragraph(cells, `"idem." is idempotence, and "down" is how many brokers can be down while writes go on.`)
+	legend := []string{cells}
+	for _, column := range m.availability() {
+		legend = append(legend, column.legend)
+	}
+	p.paragraph(legend...)
 	var assumptions []string
 	if m.shared != nil {
 		assumptions = append(assumptions, "In every row: "+settingsLine(first.Settings, m.shared)+".")
@@ -166,7 +204,7 @@ func (m matrix) explain(p page, cells string) {
 		assumptions = append(assumptions, producerSentence(first.Settings.FreshProducer))
 	}
 	if !m.boundsVary {
-		assumptions = append(assumptions, boundsSentences(first.Bounds)...)
+		assumptions = append(assumptions, boundsSentences(first.Bounds, first.Settings)...)
 	}
 	if assumptions != nil {
 		p.paragraph(assumptions...)

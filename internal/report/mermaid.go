@@ -3,7 +3,6 @@ package report
 import (
 	"strings"
 
-	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -32,9 +31,9 @@ func (p *mermaidPage) table(t table) {
 	}
 }
 
-func (p *mermaidPage) trace(property invariants.Property, t *traces.Trace) {
+func (p *mermaidPage) trace(property string, t *traces.Trace) {
 	p.flush()
-	p.diagram.Add(property.String(), t)
+	p.diagram.Add(property, t)
 }
 
 // command adds nothing: nobody can copy a line out of a picture.

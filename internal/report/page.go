@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"kafkamc/internal/text/markup"
-	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -15,7 +14,7 @@ type page interface {
 	paragraph(sentences ...string)
 	alert(text string)
 	table(t table)
-	trace(property invariants.Property, t *traces.Trace)
+	trace(property string, t *traces.Trace)
 	// command introduces a line for the reader to run.
 	command(lead, line string)
 	String() string

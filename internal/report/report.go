@@ -59,9 +59,9 @@ func writeGroup(p page, g group) {
 		return
 	}
 	p.table(settingsTable(g))
-	p.paragraph(append([]string{producerSentence(r.Settings.FreshProducer)}, boundsSentences(r.Bounds)...)...)
+	p.paragraph(append([]string{producerSentence(r.Settings.FreshProducer)}, boundsSentences(r.Bounds, r.Settings)...)...)
 	if r.Availability.Writable {
-		p.paragraph(availabilitySentence(r))
+		p.paragraph(availabilitySentences(r)...)
 	} else {
 		p.alert(neverWritableSentence(r.Availability))
 	}
@@ -77,8 +77,11 @@ func writeGroup(p page, g group) {
 	}
 	for _, property := range checked(r) {
 		if t := r.Properties[property].Trace; t != nil {
-			p.trace(property, t)
+			p.trace(property.String(), t)
 		}
+	}
+	if t := r.Availability.Stuck; t != nil {
+		p.trace("writes", t)
 	}
 	if r.Coverage != nil {
 		p.table(coverageTable(r.Coverage))
@@ -104,10 +107,10 @@ func checked(results ...check.Result) []invariants.Property {
 	})
 }
 
-// shownKeys leaves out what a sentence says better, and a list of guards that is empty.
+// shownKeys leaves out what a sentence says better, and lists that are empty.
 func shownKeys(s settings.Settings) []settings.Key {
 	return slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
-		return key == settings.FreshProducer || key == settings.Without && s.Without == 0
+		return key == settings.FreshProducer || s.Text(key) == ""
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -36,8 +37,12 @@ func details(r check.Result, property invariants.Property) []string {
 	var lines []string
 	for i, set := range outcome.BreaksWith {
 		switch {
+		case set.Total() == 0 && r.Settings.Events != "":
+			lines = append(lines, "by the events")
 		case set.Total() == 0:
 			lines = append(lines, "without any fault")
+		case i == 0 && r.Settings.Events != "":
+			lines = append(lines, "by the events, with "+set.String())
 		case i == 0:
 			lines = append(lines, "by "+set.String())
 		default:
@@ -57,10 +62,13 @@ func producerSentence(fresh bool) string {
 	return "The producer is established: every replica holds an earlier batch of it."
 }
 
-func boundsSentences(b check.Bounds) []string {
+func boundsSentences(b check.Bounds, s settings.Settings) []string {
+	if s.Events != "" && b.Any == 0 && b.Faults.Total() == 0 {
+		return []string{"Bounds: " + markup.Count(b.Records, "record") + ", and no faults besides the events."}
+	}
 	var leftOut []model.Fault
 	for kind, limit := range b.Faults {
-		if limit == 0 && !b.Any.Has(model.Fault(kind)) {
+		if limit == 0 && !b.Any.Has(model.Fault(kind)) && (s.Zones != "" || !model.Fault(kind).OfZones()) {
 			leftOut = append(leftOut, model.Fault(kind))
 		}
 	}
@@ -96,29 +104,6 @@ func boundsPhrase(b check.Bounds) string {
 		return records + " and no faults"
 	}
 	return records + " and " + counted
-}
-
-func availabilitySentence(r check.Result) string {
-	down, rf := r.Availability.BrokersDown, r.Settings.RF
-	sentence := fmt.Sprintf("Writes go on with %d of %d brokers down", down, rf)
-	switch {
-	case rf == 1:
-		return "Writes stop when the only broker is down."
-	case down == 0:
-		sentence = fmt.Sprintf("Writes need all %d brokers", rf)
-	}
-	if down+1 < rf && r.Availability.Error != "" {
-		sentence += fmt.Sprintf("; with %d down, they fail with %s", down+1, r.Availability.Error)
-	}
-	return sentence + "."
-}
-
-func neverWritableSentence(a check.Availability) string {
-	sentence := "WARNING: NO WRITE IS EVER ACKNOWLEDGED with these settings, even with every broker up"
-	if a.Error != "" {
-		sentence += ": the producer gets " + a.Error
-	}
-	return sentence + `. "holds" says nothing here.`
 }
 
 // stops say why a search ended early, and what may help.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"kafkamc/internal/text/markup"
-	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -58,8 +57,8 @@ func (p *textPage) paint(c cell) string {
 	}
 }
 
-func (p *textPage) trace(property invariants.Property, t *traces.Trace) {
-	p.add(t.Text(property.String(), p.palette.Color))
+func (p *textPage) trace(property string, t *traces.Trace) {
+	p.add(t.Text(property, p.palette.Color))
 }
 
 func (p *textPage) command(lead, line string) {

@@ -90,6 +90,11 @@ func Validate(r check.Result) (warnings []string, err error) {
 			warnings = append(warnings, "these verdicts may be wrong: the mc that saved them did not know that "+c.rule+again)
 		}
 	}
+	if stuck := r.Availability.Stuck; stuck != nil {
+		if err := stuck.VerifyStuck(now); err != nil {
+			return nil, fmt.Errorf("the stuck run: %w", err)
+		}
+	}
 	for _, p := range invariants.All() {
 		trace := r.Properties[p].Trace
 		if trace == nil {

@@ -95,7 +95,7 @@ func TestLoadNamesLineAndCause(t *testing.T) {
 		{`"format": 1`, `"format": 1, "shard": {"index": 3, "count": 2}`, "", "there is no shard 3/2"},
 		{`"rf": 1`, `"rf": "one"`, "", `"rf" has the wrong type`},
 		{`"rf": 1`, `"rf": 1 1`, "", "invalid JSON"},
-		{`"rf": 1`, `"rf": 9`, `"settings"`, "1 to 5"},
+		{`"rf": 1`, `"rf": 9`, `"settings"`, "1 to 6"},
 		{`"rf": 1`, `"rf": 2`, `"trace"`, "lists 1 broker, but rf is 2"},
 		{`"fsync": false,`, ``, `"settings"`, `"settings" has no "fsync"`},
 		{`"records": 1`, `"records": 0`, `"bounds"`, "records must be 1 to"},

@@ -13,6 +13,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -106,10 +107,29 @@ func validateResult(r check.Result) error {
 	if len(r.Properties) == 0 {
 		return flawf("", "the result has no properties")
 	}
+	config := r.Settings.Model(r.Bounds.Records)
+	brokers := config.Brokers()
+	if err := validateAftermath(r.Availability, brokers); err != nil {
+		return under(err, "/availability")
+	}
 	for _, property := range slices.Sorted(maps.Keys(r.Properties)) {
-		if err := validateOutcome(r.Bounds, r.Settings.RF, r.Properties[property]); err != nil {
+		if err := validateOutcome(r.Bounds, brokers, r.Properties[property]); err != nil {
 			return under(err, "/properties/%s", property)
 		}
+	}
+	return nil
+}
+
+func validateAftermath(a check.Availability, brokers int) error {
+	switch stops := a.AfterEvents == invariants.SometimesResumes || a.AfterEvents == invariants.NeverResumes; {
+	case !stops && a.AfterEvents != "" && a.AfterEvents != invariants.AlwaysResumes:
+		return flawf("/after_events", "it must be always, sometimes or never, not %q", a.AfterEvents)
+	case (a.ZonesDown == nil) != (a.ZoneOutage == nil):
+		return flawf("", `"zones_down" and "zone_outage" go together`)
+	case stops != (a.Stuck != nil):
+		return flawf("", `"stuck" goes with an "after_events" of sometimes or never`)
+	case stops:
+		return under(validateStates(a.Stuck, brokers), "/stuck")
 	}
 	return nil
 }
@@ -146,6 +166,10 @@ func validateTrace(t *traces.Trace, rf int) error {
 	if len(t.Steps) == 0 {
 		return flawf("", "the trace has no steps")
 	}
+	return validateStates(t, rf)
+}
+
+func validateStates(t *traces.Trace, rf int) error {
 	if err := validateState(t.Initial, rf); err != nil {
 		return err
 	}

@@ -32,13 +32,16 @@ const (
 	ELR             Key = "elr"
 	ZooKeeper       Key = "zookeeper"
 	Without         Key = "without"
+	Zones           Key = "zones"
+	Controllers     Key = "controllers"
+	Events          Key = "events"
 )
 
-// Keys lists every setting: the producer's, the topic's, then the cluster's.
+// Keys lists every setting: the producer's, the topic's, the cluster's, then the events.
 func Keys() []Key {
 	return []Key{
 		Acks, Idempotence, Retries, MaxInFlight, Client, FreshProducer,
-		RF, MinISR, UncleanElection, Fsync, Kafka, ELR, ZooKeeper, Without,
+		RF, MinISR, UncleanElection, Fsync, Kafka, ELR, ZooKeeper, Without, Zones, Controllers, Events,
 	}
 }
 
@@ -107,6 +110,12 @@ func (s *Settings) field(key Key) field {
 		return parsed(&s.ZooKeeper, parseBool)
 	case Without:
 		return parsed(&s.Without, release.ParseGuards)
+	case Zones:
+		return parsed(&s.Zones, parseZones)
+	case Controllers:
+		return parsed(&s.Controllers, parseControllers)
+	case Events:
+		return parsed(&s.Events, parseEvents)
 	}
 	panic("settings: no field for key " + key)
 }

@@ -20,7 +20,11 @@ func (r Resolved) OlderSettings() (older []Settings) {
 		if strings.HasPrefix(r.Origins[ELR.JSON()], KafkaDefault) {
 			s.ELR = s.behaviour().ELRByDefault
 		}
-		if b := s.behaviour(); (s.ZooKeeper || b.KRaft) && (!s.ELR || b.HasELR) {
+		if s.ZooKeeper {
+			s.Controllers = ""
+		}
+		_, err := s.story()
+		if b := s.behaviour(); err == nil && (s.ZooKeeper || b.KRaft) && (!s.ELR || b.HasELR) {
 			older = append(older, s)
 		}
 	}

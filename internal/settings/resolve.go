@@ -16,11 +16,13 @@ func FromOverrides(overrides ...Override) (Resolved, error) {
 
 // Resolve applies precedence, defaults, and the rules of the release and the client.
 func Resolve(values []Value) (Resolved, error) {
-	r := resolver{origins: Origins{}, given: map[Key]bool{}, warnings: []string{}}
+	r := resolver{origins: Origins{}, given: map[Key]bool{}, ranks: map[Key]Rank{}, warnings: []string{}}
 	if err := r.take(values); err != nil {
 		return Resolved{}, err
 	}
-	for _, step := range []func() error{r.resolveCluster, r.resolveTopic, r.resolveProducer} {
+	for _, step := range []func() error{
+		r.resolveCluster, r.takeRFFromZones, r.resolveTopic, r.resolveLayout, r.resolveStory, r.resolveProducer,
+	} {
 		if err := step(); err != nil {
 			return Resolved{}, err
 		}
@@ -32,6 +34,7 @@ type resolver struct {
 	Settings
 	origins  Origins
 	given    map[Key]bool
+	ranks    map[Key]Rank
 	warnings []string
 }
 
@@ -42,7 +45,7 @@ func (r *resolver) take(values []Value) error {
 			return err
 		}
 		if found {
-			r.given[key], r.origins[key.JSON()] = true, v.Origin
+			r.given[key], r.ranks[key], r.origins[key.JSON()] = true, v.Rank, v.Origin
 			if err := r.field(key).set(v.Text); err != nil {
 				return err
 			}

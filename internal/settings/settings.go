@@ -27,6 +27,9 @@ type Settings struct {
 	Client          clients.Client  `json:"client"`
 	FreshProducer   bool            `json:"fresh_producer"`
 	Without         release.Guards  `json:"without,omitzero"`
+	Zones           ZoneList        `json:"zones,omitzero"`
+	Controllers     ZoneList        `json:"controllers,omitzero"`
+	Events          EventList       `json:"events,omitzero"`
 }
 
 // Origins says where each value came from, by its JSON key: "producer.properties:3", "assumed".
@@ -81,7 +84,11 @@ func (s Settings) Model(records int) model.Config {
 		Producer:        s.Client.Profile().Producer(s.options(), s.Idempotence),
 		Records:         records,
 	}
-	if behaviour.CapsMinISR {
+	config.Layout = s.layout()
+	config.Story, _ = s.story() // Resolve has accepted it.
+	if s.Events != "" {
+		config.CapsMinISR, config.Completion = behaviour.CapsMinISR, behaviour.Completion
+	} else if behaviour.CapsMinISR {
 		config.MinISR = min(s.MinISR, s.RF)
 	}
 	config.Producer.Fresh = s.FreshProducer

@@ -111,7 +111,7 @@ func TestRefusals(t *testing.T) {
 		"kafka=4.0 zookeeper=true":                       "cannot run with ZooKeeper",
 		"kafka=3.2 zookeeper=false":                      "KRaft is modelled from Kafka 3.3",
 		"kafka=3.9 elr=true":                             "need Kafka 4.0",
-		"rf=6":                                           "must be 1 to 5, not 6",
+		"rf=7":                                           "must be 1 to 6, not 7",
 		"rf=0":                                           "at least 1",
 		"retries=99999999999999999999":                   "at most 2147483647",
 		"acks=2":                                         `acks must be 0, 1, all or -1, not "2"`,

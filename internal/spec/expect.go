@@ -35,15 +35,6 @@ type Outcome struct {
 	OrBetter bool `json:"or_better,omitempty"`
 }
 
-// Availability is what is expected of writes. Its Error is empty for any.
-type Availability struct {
-	check.Availability
-	// AtLeast: more brokers may be down too.
-	AtLeast bool `json:"at_least,omitempty"`
-	// Blank: the key is there without a value, for an update to fill.
-	Blank bool `json:"-"`
-}
-
 // PropertyList lists the properties mentioned, in the order of reports.
 func (e Expectation) PropertyList() []invariants.Property {
 	return slices.Sorted(maps.Keys(e.Properties))
@@ -217,30 +208,4 @@ func faultKind(word string) (kind model.Fault, err error) {
 		}
 	}
 	return kind, err
-}
-
-func readAvailability(availability field) (*Availability, error) {
-	if isBlank(availability) {
-		return &Availability{Blank: true}, nil
-	}
-	a := Availability{Availability: check.Availability{Writable: true}}
-	counted := false
-	err := eachKey(availability, []string{"brokers-down", "brokers-down-at-least", "writable", "error"}, func(f field) (err error) {
-		switch f.Name {
-		case "brokers-down", "brokers-down-at-least":
-			if a.BrokersDown, err = whole(f, 0, model.MaxRF); counted {
-				return mistakef(f, "give brokers-down or brokers-down-at-least, not both")
-			}
-			counted, a.AtLeast = true, f.Name != "brokers-down"
-		case "writable":
-			a.Writable, err = yesOrNo(f)
-		case "error":
-			a.Error, err = single(f)
-		}
-		return err
-	})
-	if err == nil && counted != a.Writable {
-		err = mistakef(availability, `availability needs either brokers-down or "writable: false"`)
-	}
-	return &a, err
 }

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	questionKeys = []string{"settings", "files", "topic", "producer", "profile", "bounds", "ignore", "strict"}
+	questionKeys = []string{"settings", "events", "files", "topic", "producer", "profile", "bounds", "ignore", "strict"}
 	specKeys     = slices.Concat([]string{"format", "title", "cover-all-topics"}, questionKeys, []string{"expect", "cases"})
 	caseKeys     = slices.Concat([]string{"name"}, questionKeys, []string{"expect"})
 )

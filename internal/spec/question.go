@@ -30,6 +30,8 @@ func (q *question) read(f field, s *Spec) (err error) {
 	switch f.Name {
 	case "settings":
 		err = eachKey(f, settings.KeyNames(), func(f field) error { return q.readSetting(f, s) })
+	case "events":
+		err = q.readSetting(f, s)
 	case "files":
 		q.input.Paths, err = readPaths(f, s)
 	case "topic":
@@ -68,11 +70,14 @@ func (q *question) readSetting(f field, s *Spec) error {
 }
 
 func settingText(f field) (string, error) {
-	if settings.Key(f.Name) != settings.Without {
+	between, isList := map[settings.Key]string{
+		settings.Without: ",", settings.Zones: ",", settings.Controllers: ",", settings.Events: "; ",
+	}[settings.Key(f.Name)]
+	if !isList {
 		return single(f)
 	}
-	guards, err := singles(f)
-	return strings.Join(guards, ","), err
+	list, err := singles(f)
+	return strings.Join(list, between), err
 }
 
 func readPaths(f field, s *Spec) ([]string, error) {
@@ -132,6 +137,6 @@ func readFaultKinds(f field) ([]string, error) {
 }
 
 func (q *question) bounds() (check.Bounds, error) {
-	bounds, err := q.limits.Bounds()
+	bounds, err := q.limits.With(q.input.Overrides).Bounds()
 	return bounds, at(q.boundsKey, err)
 }

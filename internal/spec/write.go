@@ -76,22 +76,6 @@ func (o Outcome) lines(property string) []string {
 	return append([]string{property + ":"}, indented(indentStep, details)...)
 }
 
-func (a Availability) lines() []string {
-	if a.Blank {
-		return []string{"availability:"}
-	}
-	details := "writable: false"
-	if a.Writable && a.AtLeast {
-		details = fmt.Sprintf("brokers-down-at-least: %d", a.BrokersDown)
-	} else if a.Writable {
-		details = fmt.Sprintf("brokers-down: %d", a.BrokersDown)
-	}
-	if a.Error != "" {
-		details += ", error: " + scalar(a.Error)
-	}
-	return []string{"availability: {" + details + "}"}
-}
-
 // scalar writes text on one line, without quotes where YAML reads it back the same.
 func scalar(text string) string {
 	var read []string

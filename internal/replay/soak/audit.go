@@ -19,13 +19,13 @@ type audit struct {
 	image      *metalog.Image
 	partitions map[metalog.PartitionID]*ledger
 	// starts has what each broker that was started, and has yet to register, found on its disk.
-	starts map[cluster.Node]model.Event
+	starts map[cluster.Node]model.ControllerEvent
 }
 
 func newAudit(dataDir string, partitions []*partition) *audit {
 	a := &audit{
 		log: metalog.In(dataDir), image: metalog.NewImage(),
-		partitions: map[metalog.PartitionID]*ledger{}, starts: map[cluster.Node]model.Event{},
+		partitions: map[metalog.PartitionID]*ledger{}, starts: map[cluster.Node]model.ControllerEvent{},
 	}
 	for _, p := range partitions {
 		a.partitions[p.id] = newLedger(p)
@@ -33,7 +33,7 @@ func newAudit(dataDir string, partitions []*partition) *audit {
 	return a
 }
 
-func (a *audit) expect(b cluster.Node, start model.Event) { a.starts[b] = start }
+func (a *audit) expect(b cluster.Node, start model.ControllerEvent) { a.starts[b] = start }
 
 // read takes in what the controller has written since the last call.
 func (a *audit) read() error {
@@ -64,7 +64,7 @@ func (a *audit) apply(record []byte, offset int64) error {
 		l.entries = append(l.entries, entry{offset: offset, after: a.view(l.partition)})
 		return nil
 	}
-	b, event := cluster.Node(change.Broker), model.Event{Action: change.Lease}
+	b, event := cluster.Node(change.Broker), model.ControllerEvent{Action: change.Lease}
 	if start, expected := a.starts[b]; expected && change.Lease == model.Register {
 		event = start
 		delete(a.starts, b)

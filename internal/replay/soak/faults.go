@@ -81,7 +81,7 @@ func (s *soak) heal(f fault) error {
 		}
 	case Stop, Kill, CutTail, Wipe:
 		_, unmarked := os.Stat(filepath.Join(s.cluster.DataDir(f.broker), ".kafka_cleanshutdown"))
-		s.audit.expect(f.broker, model.Event{Action: model.Register, StoppedCleanly: unmarked == nil, NewDisk: f.kind == Wipe})
+		s.audit.expect(f.broker, model.ControllerEvent{Action: model.Register, StoppedCleanly: unmarked == nil, NewDisk: f.kind == Wipe})
 		if unmarked == nil {
 			s.synced[f.broker] = s.load.now()
 		}

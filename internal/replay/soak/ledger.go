@@ -24,7 +24,7 @@ func (s state) healthy(rf int) bool {
 type entry struct {
 	offset int64
 	// lease is nil for a change of the partition. Its broker is zero if that has no replica.
-	lease *model.Event
+	lease *model.ControllerEvent
 	after state
 }
 
@@ -76,59 +76,59 @@ func (l *ledger) check() (changes int, account string) {
 
 // decision is a step of the controller.
 type decision struct {
-	model.Event
+	model.ControllerEvent
 	before, after state
 }
 
 // explain finds the event on which the model writes these one or two entries.
-func (l *ledger) explain(before state, entries []entry) (model.Event, bool) {
+func (l *ledger) explain(before state, entries []entry) (model.ControllerEvent, bool) {
 	first, last := entries[0], entries[len(entries)-1]
-	var events []model.Event
+	var events []model.ControllerEvent
 	switch {
 	case len(entries) == 1 && first.lease == nil:
 		events = changesWithoutALease(before, last.after)
 	case len(entries) == 1 && (first.lease.Broker == 0 || first.lease.Action == model.Fence && last.after == before):
 		// It is about another broker, or the session timer of one that was fenced as it stopped.
-		return model.Event{}, true
+		return model.ControllerEvent{}, true
 	case len(entries) == 1:
-		events = []model.Event{*first.lease}
+		events = []model.ControllerEvent{*first.lease}
 	// Kafka writes a broker's leaving after what follows from it, and anything else before.
 	case first.lease == nil && last.lease != nil && leaves(last.lease.Action):
-		events = []model.Event{*last.lease}
+		events = []model.ControllerEvent{*last.lease}
 	case first.lease != nil && last.lease == nil && !leaves(first.lease.Action):
-		events = []model.Event{*first.lease}
+		events = []model.ControllerEvent{*first.lease}
 	}
 	for _, event := range events {
 		if l.decides(before, event, last.after) {
 			return event, true
 		}
 	}
-	return model.Event{}, false
+	return model.ControllerEvent{}, false
 }
 
 func leaves(action model.Action) bool { return action == model.Fence || action == model.Register }
 
-func changesWithoutALease(before, after state) []model.Event {
-	events := []model.Event{
+func changesWithoutALease(before, after state) []model.ControllerEvent {
+	events := []model.ControllerEvent{
 		{Action: model.AcceptISR, Broker: before.Leader, ISR: after.ISR},
 		{Action: model.MoveLeader, Broker: after.Leader},
 		{Action: model.Elect},
 	}
 	for b := range before.Unassigned.All {
-		events = append(events, model.Event{Action: model.AssignDirectory, Broker: b})
+		events = append(events, model.ControllerEvent{Action: model.AssignDirectory, Broker: b})
 	}
 	return events
 }
 
-func (l *ledger) decides(before state, event model.Event, after state) bool {
+func (l *ledger) decides(before state, event model.ControllerEvent, after state) bool {
 	from := []model.Controller{before.Controller}
 	switch {
 	case event.Action == model.Unfence && event.Broker == 0:
 		// Any broker's return makes the controller look at every partition without a leader.
-		event = model.Event{Action: model.Elect}
+		event = model.ControllerEvent{Action: model.Elect}
 	case event.Action == model.Register && !before.Fenced.Has(event.Broker):
 		// A broker can register once its session is over, before the timer that fences it has run.
-		from = l.controller.Decide(before.Controller, model.Event{Action: model.Fence, Broker: event.Broker})
+		from = l.controller.Decide(before.Controller, model.ControllerEvent{Action: model.Fence, Broker: event.Broker})
 	}
 	want := after.Controller
 	want.LeaderEpoch = model.Epoch(after.epoch - before.epoch)

@@ -36,7 +36,7 @@ func newStory(p *partition) *story {
 	return s
 }
 
-func (s *story) write(lease *model.Event) {
+func (s *story) write(lease *model.ControllerEvent) {
 	s.entries = append(s.entries, entry{int64(len(s.entries)), lease, s.state})
 }
 
@@ -44,7 +44,7 @@ func (s *story) fence(b model.BrokerID, isr, elr model.BrokerSet) {
 	s.ISR, s.ELR = isr, elr
 	s.write(nil)
 	s.Fenced |= 1 << b
-	s.write(&model.Event{Action: model.Fence, Broker: b})
+	s.write(&model.ControllerEvent{Action: model.Fence, Broker: b})
 }
 
 // This is what a real 4.2 controller writes when b3 returns on a new disk while b2 is in the ELR.
@@ -57,7 +57,7 @@ func TestAuditKnowsWhichReleaseEmptiesTheELR(t *testing.T) {
 		s.fence(3, s.places(1, 2), 0)
 		s.fence(2, s.places(1), s.places(2))
 		s.Unassigned = s.places(3)
-		s.write(&model.Event{Action: model.Register, Broker: 3, NewDisk: true})
+		s.write(&model.ControllerEvent{Action: model.Register, Broker: 3, NewDisk: true})
 		s.Unassigned, s.ELR = 0, 0
 		s.write(nil)
 		if _, account := s.check(); (account == "") != (wantAccount == "") || !strings.Contains(account, wantAccount) {
@@ -70,7 +70,7 @@ func TestAuditRefusesWhatTheModelCannotDo(t *testing.T) {
 	for name, write := range map[string]func(*story){
 		"a fenced broker stays in the ISR": func(s *story) {
 			s.Fenced = s.places(3)
-			s.write(&model.Event{Action: model.Fence, Broker: 3})
+			s.write(&model.ControllerEvent{Action: model.Fence, Broker: 3})
 		},
 		"a fenced broker joins the ISR": func(s *story) {
 			s.fence(3, s.places(1, 2), 0)

@@ -32,6 +32,10 @@ func Rows(overrides ...settings.Override) ([]settings.Resolved, error) {
 			return nil, err
 		}
 	}
+	if i := slices.IndexFunc(fixed, func(o settings.Override) bool { return o.Key == string(settings.Zones) }); i >= 0 && m[settings.RF] == nil {
+		rf := len(settings.ZoneList(fixed[i].Value).List())
+		m[settings.RF] = []settings.Override{{Key: string(settings.RF), Value: strconv.Itoa(rf), Origin: fixed[i].Origin}}
+	}
 	topics, err := m.topics()
 	if err != nil {
 		return nil, err
@@ -117,7 +121,7 @@ func (m axes) topics() ([][]settings.Override, error) {
 	}
 	var topics [][]settings.Override
 	for _, rf := range m.or(settings.RF, "1", "2", "3") {
-		for _, minISR := range m.or(settings.MinISR, "1", "2", "3", "4", "5") {
+		for _, minISR := range m.or(settings.MinISR, "1", "2", "3", "4", "5", "6") {
 			if bothListed || number(minISR) <= number(rf) {
 				topics = append(topics, []settings.Override{rf, minISR})
 			}

@@ -39,7 +39,7 @@ func TestRows(t *testing.T) {
 func TestRowsRefusesBadLists(t *testing.T) {
 	for given, want := range map[string]string{
 		"rf=3,x":                  `--rf: rf must be a whole number, at least 1, not "x"`,
-		"rf=6":                    "1 to 5",
+		"rf=7":                    "1 to 6",
 		"kafka=3.9,x":             `--kafka: kafka `,
 		"min-isr=4":               "list rf too",
 		"acks=1 idempotence=true": "idempotence needs acks=all",

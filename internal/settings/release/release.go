@@ -27,6 +27,8 @@ type Behaviour struct {
 	HasELR bool
 	// ELRByDefault: a new cluster has them on.
 	ELRByDefault bool
+	// Completion is when a reassignment completes.
+	Completion model.Completion
 }
 
 // A change gives the first release that behaves so, with each kind of controller.
@@ -55,10 +57,11 @@ var changes = []change{
 	{V(3, 6, 0), always, func(b *Behaviour) { b.ShrinkKeepsEpoch = true }},
 	{V(3, 7, 0), V(3, 7, 0), func(b *Behaviour) { b.MinISRGatesWatermark, b.CapsMinISR = true, true }},
 	{V(3, 7, 0), never, func(b *Behaviour) { b.DirectoryAssignment, b.AnyChangeOutdatesProposal = true, true }},
+	{V(3, 8, 0), never, func(b *Behaviour) { b.Completion = model.TargetsInSync }},
 	{V(3, 9, 0), always, func(b *Behaviour) { b.HonoursUncleanElection = true }},
 	{V(4, 0, 0), never, func(b *Behaviour) { b.HasELR, b.RegisterRevisitsISR = true, true }},
 	{V(4, 1, 0), never, func(b *Behaviour) { b.ELRByDefault, b.LastKnownLeaderUnfenced = true, true }},
-	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR = true }},
+	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR, b.Completion = true, model.TargetsInSyncIfFewer }},
 }
 
 // LinesBefore lists the lines modelled that are older than v, newest first.

@@ -109,8 +109,11 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	}
 	first.question = check.Question{Bounds: c.Bounds, Properties: first.Expect.PropertyList()}
 	if len(first.question.Properties) == 0 {
-		// Availability and warnings do not depend on the bounds, so the smallest search will do.
-		first.question = check.Question{Bounds: check.Bounds{Records: 1}, Properties: []invariants.Property{invariants.NoLostAck}}
+		// Availability and warnings do not depend on the bounds, so the smallest search will do. Events may need them.
+		first.question.Properties = []invariants.Property{invariants.NoLostAck}
+		if !(check.Limits{}).With(c.Input.Overrides).Events {
+			first.question.Bounds = check.Bounds{Records: 1}
+		}
 	}
 	first.Traced = wantsTraces(first.Expect)
 	checks := make([]*Check, len(configurations))

@@ -38,6 +38,8 @@ func (c *Check) Status() Status {
 		return Failed
 	case c.Result.Unchecked, c.Expect.FirstBlank() != "" && c.Result.CutShort():
 		return Unknown
+	case c.Expect.Availability != nil && c.Expect.Availability.AfterEvents != "" && c.Result.Availability.AfterEvents == "" && c.Result.CutShort():
+		return Unknown
 	case !c.Expect.Equal(c.found()):
 		return Failed
 	case c.Expect.Availability != nil && len(c.Result.Unread) > 0:
@@ -80,13 +82,7 @@ func (c *Check) searchFound() spec.Expectation {
 	want, got := c.Expect.Availability, c.Result.Availability
 	// Properties hold for nothing where no write succeeds, so a spec must say that it means that.
 	if want != nil || check.Holds.Vacuous(got) && len(found.Properties) > 0 {
-		if want != nil && !want.Blank && want.Error == "" {
-			got.Error = ""
-		}
-		found.Availability = &spec.Availability{Availability: got, AtLeast: want != nil && want.AtLeast}
-		if found.Availability.AtLeast && got.Writable && got.BrokersDown > want.BrokersDown {
-			found.Availability = want
-		}
+		found.Availability = want.Found(got)
 	}
 	return found
 }

@@ -1,0 +1,223 @@
+package invariants
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+
+	"kafkamc/explore"
+	"kafkamc/model"
+)
+
+// Resumption is in how many runs a write can be acknowledged after the last event of a story.
+type Resumption string
+
+// The resumptions.
+const (
+	AlwaysResumes    Resumption = "always"
+	SometimesResumes Resumption = "sometimes"
+	NeverResumes     Resumption = "never"
+)
+
+// Aftermath is what becomes of writes once a story is over, while what it took away stays away.
+type Aftermath struct {
+	Resumes Resumption
+	// Stuck is a shortest run after which no write is acknowledged, and Outage why. The run is one of
+	// the story with model.Story.StayingAway(AwayFrom).
+	Stuck    []model.Step
+	Outage   Outage
+	AwayFrom int
+}
+
+// ImpossibleError is a story that no run has.
+type ImpossibleError struct {
+	// Event is the index of the first that cannot happen.
+	Event int
+	Text  string
+	// MoreRecords: it could if the producer had more records to send.
+	MoreRecords bool
+}
+
+func (e *ImpossibleError) Error() string {
+	text := fmt.Sprintf("event %d, %q, cannot happen", e.Event+1, e.Text)
+	if e.Event > 0 {
+		text += " after those before it"
+	}
+	if e.MoreRecords {
+		text += ", for the producer has no record left to send; raise records"
+	}
+	return text
+}
+
+// Possible returns the first of the sets with which the whole story can happen, or an ImpossibleError.
+func Possible(ctx context.Context, engine *explore.Engine, config model.Config, sets []model.FaultSet) (model.FaultSet, error) {
+	events, farthest := config.Story.Events(), 0
+	for _, set := range sets {
+		over, err := rehearsal{config, set}.farthest(ctx, engine)
+		if over == len(events) || err != nil {
+			return set, err
+		}
+		farthest = max(farthest, over)
+	}
+	config.Records = model.MaxRecords
+	over, err := rehearsal{config: config}.farthest(ctx, engine)
+	if err == nil {
+		err = &ImpossibleError{farthest, events[farthest].Text, over > farthest}
+	}
+	return model.FaultSet{}, err
+}
+
+// After searches a story that is Possible with the faults. Where later events need what the first ones
+// took away, that comes back.
+func After(ctx context.Context, engine *explore.Engine, config model.Config, faults model.FaultSet) (a Aftermath, err error) {
+	r, found := rehearsal{config, faults}, explore.Set(0)
+	for ; a.AwayFrom <= len(config.Story.Events()); a.AwayFrom++ {
+		r.config.Story = config.Story.StayingAway(a.AwayFrom)
+		if found, err = r.search(ctx, engine, stuck|resumed); found != 0 || err != nil {
+			break
+		}
+	}
+	if a.Resumes = map[explore.Set]Resumption{resumed: AlwaysResumes, stuck | resumed: SometimesResumes, stuck: NeverResumes}[found]; found&stuck != 0 && err == nil {
+		a.Stuck, a.Outage, err = r.stuckRun(ctx, engine)
+	}
+	return a, err
+}
+
+// A rehearsal plays a story with a producer that sends only when an event needs a record, and then lets
+// the cluster come to rest. That leaves few states, since it is records that make them many.
+type rehearsal struct {
+	config model.Config
+	faults model.FaultSet
+}
+
+// These are searched for as if they were violations. Bit n below them is that n events are over.
+const (
+	stuck explore.Set = 2 << (model.MaxEvents + iota)
+	resumed
+)
+
+func (r rehearsal) search(ctx context.Context, engine *explore.Engine, open explore.Set) (explore.Set, error) {
+	engine.Reset()
+	defer engine.Reset()
+	found, _, err := explore.Search(ctx, engine, func() explore.Model[model.State] { return r.stage(open&stuck != 0) }, open)
+	return found & open, err
+}
+
+func (r rehearsal) farthest(ctx context.Context, engine *explore.Engine) (int, error) {
+	found, err := r.search(ctx, engine, 2<<len(r.config.Story.Events())-1)
+	return bits.Len32(uint32(found)) - 1, err
+}
+
+// stuckRun returns nil if there is none.
+func (r rehearsal) stuckRun(ctx context.Context, engine *explore.Engine) (steps []model.Step, stop Outage, err error) {
+	engine.Reset()
+	defer engine.Reset()
+	choices, found, _, err := explore.Shortest(ctx, engine, func() explore.Model[model.State] { return r.stage(true) }, stuck)
+	if !found {
+		return nil, stop, err
+	}
+	st, steps := r.stage(true), []model.Step{}
+	var s model.State
+	st.Initial(&s)
+	for _, skip := range choices {
+		from := s
+		st.Next(&from, func(t *model.State) {
+			if skip--; skip == -1 {
+				s, steps = *t, append(steps, st.Step())
+			}
+		})
+	}
+	if _, stop.Error = st.write(&s); s.NoQuorum() && r.config.Layout.HasVoters() {
+		r.config.Layout.Voters, r.config.Layout.Combined = [model.MaxZones + 1]uint8{}, false
+		var still explore.Set
+		still, err = r.search(ctx, engine, stuck)
+		stop.NoQuorum = still == 0
+	}
+	return steps, stop, err
+}
+
+// A stage is a rehearsal as the engine searches it.
+type stage struct {
+	*model.Model
+	events []model.Event
+	// idle tells whether a state is at rest, and probe has a producer with one record to write. They are nil
+	// if the search ends with the story.
+	idle  *stage
+	probe *model.Model
+	calm  model.State
+}
+
+func (r rehearsal) stage(rests bool) *stage {
+	options := model.Options{Faults: r.faults, Reduction: model.KeepTraces, Reads: model.Outcomes | model.Progress}
+	st := &stage{Model: model.New(r.config, options), events: r.config.Story.Events()}
+	if rests {
+		st.idle = r.stage(false)
+		r.config.Producer, r.config.Records = model.Producer{Acks: r.config.Producer.Acks, MaxInFlight: 1}, 1
+		st.probe = model.New(r.config, options)
+	}
+	return st
+}
+
+func (st *stage) Next(s *model.State, emit func(*model.State)) {
+	over := s.EventsOver()
+	sends := over < len(st.events) && st.events[over].NeedsRecord()
+	st.Model.Next(s, func(t *model.State) {
+		switch open := t.Open(); {
+		case st.Step().Action == model.Send && (!sends || open&(open-1) != 0):
+		case over < len(st.events) && t.EventsOver() == len(st.events):
+			st.calm = *t
+			st.calm.Calm()
+			emit(&st.calm)
+		default:
+			emit(t)
+		}
+	})
+}
+
+func (st *stage) Broken(s *model.State) explore.Set {
+	over := explore.Set(2)<<s.EventsOver() - 1
+	if st.idle == nil || s.EventsOver() < len(st.events) || s.Overflowed() {
+		return over
+	}
+	moves := false
+	if st.idle.Next(s, func(*model.State) { moves = true }); moves {
+		return over
+	}
+	if written, _ := st.write(s); written {
+		return over | resumed
+	}
+	return over | stuck
+}
+
+// What a producer gets that no broker refuses.
+const (
+	noLeader = "LEADER_NOT_AVAILABLE"
+	timedOut = "REQUEST_TIMED_OUT"
+)
+
+// write searches for a run from s that stores and acknowledges a new record, or else says what the producer gets.
+func (st *stage) write(s *model.State) (written bool, refusal string) {
+	if s.Controller().Leader == 0 {
+		return false, noLeader
+	}
+	pending, seen := make([]model.State, 1), map[model.State]bool{}
+	st.probe.Adopt(s, &pending[0])
+	for len(pending) > 0 {
+		from := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; from.Acked()&^from.Unconfirmed() != 0 {
+			return true, ""
+		}
+		st.probe.Next(&from, func(t *model.State) {
+			if step := st.probe.Step(); step.Error != model.NoError {
+				refusal = step.Error.String()
+			} else if step.Action == model.Append && refusal == "" {
+				refusal = timedOut
+			}
+			next := *t
+			if st.probe.Canonical(&next); !seen[next] {
+				seen[next], pending = true, append(pending, next)
+			}
+		})
+	}
+	return false, refusal
+}

@@ -1,0 +1,112 @@
+package model
+
+// This file holds the controller's quorum. Every decision needs a majority of the voters, and
+// brokers carry on without one for as long as it takes.
+
+// served reports that the controller can decide something for b.
+func (k *kafka) served(s *State, b BrokerID) bool { return !s.noQuorum && !k.unheard(s, b) }
+
+func (k *kafka) votes(r *Replica) bool { return k.config.Layout.Combined && r.name <= CombinedVoters }
+
+// seats is the zones in which the active controller can be: those whose voters hear from a majority.
+// Voters whose places are unknown are in zone 0, or in any zone that is not cut off.
+func (k *kafka) seats(s *State) (seats zoneSet) {
+	l := &k.config.Layout
+	if !l.HasVoters() {
+		for z := range l.Zones {
+			if s.linked(z, 0) {
+				seats |= z.set()
+			}
+		}
+		if s.votersDown != 0 {
+			return 0
+		}
+		return seats | Zone(0).set()
+	}
+	running, total := k.voters(s)
+	for z, n := range running {
+		heard := 0
+		for other, m := range running {
+			if s.linked(Zone(z), Zone(other)) {
+				heard += m
+			}
+		}
+		if n > 0 && 2*heard > total {
+			seats |= Zone(z).set()
+		}
+	}
+	return seats
+}
+
+// voters counts those that run, by zone, and all of them.
+func (k *kafka) voters(s *State) (running [MaxZones + 1]int, total int) {
+	for z, n := range k.config.Layout.Voters {
+		if total += int(n); !s.votersDown.has(Zone(z)) {
+			running[z] = int(n)
+		}
+	}
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); k.votes(r) {
+			if total++; !r.voterDown && !r.isolated() {
+				running[k.zoneOf(s, b)]++
+			}
+		}
+	}
+	return running, total
+}
+
+// countVoters notes whether there is a quorum. An active controller stays so for as long as it can,
+// and its place matters only during a cut.
+func (k *kafka) countVoters(s *State) {
+	if s.nCuts == 0 && s.votersDown == 0 && !k.config.Layout.Combined {
+		s.noQuorum, s.active = false, 0
+		return
+	}
+	seats := k.seats(s)
+	if s.noQuorum = seats == 0; s.noQuorum || s.nCuts == 0 {
+		s.active = 0
+		return
+	}
+	for z := range seats.all {
+		if !seats.has(s.active) {
+			s.active = z
+		}
+	}
+}
+
+// stopVoters takes down the voters of a zone that are not on brokers.
+func (k *kafka) stopVoters(s *State, z Zone, step Step) {
+	s.votersDown |= z.set()
+	s.votersUntil[z] = max(s.votersUntil[z], k.until(step, Target{Role: TheControllers, Zones: [2]Zone{z}}))
+}
+
+// stopControllers is a fault on all of them.
+func (k *kafka) stopControllers(s *State, step Step) {
+	t, l := k.fork(s), &k.config.Layout
+	for z, n := range l.Voters {
+		if n > 0 || z == 0 && !l.HasVoters() {
+			k.stopVoters(t, Zone(z), step)
+		}
+	}
+	step.Action = StopVoters
+	k.happen(step)
+}
+
+// startVoters brings voters back once they are missed or awaited. Any earlier would change nothing.
+// A combined node votes as soon as its process runs, before its broker registers.
+func (k *kafka) startVoters(s *State) {
+	for z := range s.votersDown.all {
+		if until := s.votersUntil[z]; until <= s.event && (s.noQuorum || until != 0) {
+			t := k.fork(s)
+			t.votersDown &^= z.set()
+			t.votersUntil[z] = 0
+			k.take(Step{Action: StartVoters, Zone: z})
+		}
+	}
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); s.noQuorum && r.voterDown && r.downUntil <= s.event {
+			k.fork(s).Replica(b).voterDown = false
+			k.take(Step{Action: StartVoters, Broker: b})
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package model
+
+// Assignment is a partition's replica list, and the reassignment under way.
+type Assignment struct {
+	// Outside is the brokers that the list lacks.
+	Outside BrokerSet
+	// Adding and Removing are in the list until the reassignment ends.
+	Adding, Removing BrokerSet
+}
+
+func (a Assignment) moving() bool { return a.Adding|a.Removing != 0 }
+
+// Replicas is the replica list.
+func (s *State) Replicas() BrokerSet { return s.Brokers() &^ s.controller.Outside }
+
+// reassign is ReplicationControlManager.changePartitionReassignment. Of a reassignment under way it
+// keeps the added or removed replicas, where the new one has none.
+func (k *kafka) reassign(s *State, targets BrokerSet, step Step) {
+	a := s.controller.Assignment
+	if added := targets & a.Outside; added != 0 {
+		a.Adding = added
+	}
+	if removed := s.Replicas() &^ targets; removed != 0 {
+		a.Removing = removed
+	}
+	a.Outside &^= targets
+	step.Action = Reassign
+	k.decide(s, k.draftWith(s, a, s.controller.ISR), step)
+}
+
+// cancelReassignment is ReplicationControlManager.cancelPartitionReassignment, which ignores min.isr.
+func (k *kafka) cancelReassignment(s *State, step Step) {
+	c := &s.controller
+	step.Action = CancelReassign
+	revert := func(isr BrokerSet) {
+		ch := k.draftWith(s, Assignment{Outside: c.Outside | c.Adding}, isr)
+		ch.mayBeUnclean, step.ISR = k.topic(s).uncleanElection, isr
+		k.decide(s, ch, step)
+	}
+	switch isr := c.ISR &^ c.Adding; {
+	case !c.moving():
+	case isr != 0:
+		revert(isr)
+	case k.topic(s).uncleanElection:
+		// PartitionReassignmentRevert takes the first in the list, whatever its log holds.
+		for b := range (s.Replicas() &^ c.Adding).All {
+			revert(b.set())
+		}
+	}
+}
+
+// complete is PartitionReassignmentReplicas.maybeCompleteReassignment. No release looks at min.isr.
+func (k *kafka) complete(s *State, ch *change) {
+	isr, needed := ch.isr&^ch.Removing, ch.Adding
+	if rule := k.config.Completion; rule == TargetsInSync || rule == TargetsInSyncIfFewer && ch.Adding.Len() < ch.Removing.Len() {
+		needed |= s.Brokers() &^ ch.Outside &^ ch.Removing
+	}
+	if isr != 0 && needed&^isr == 0 {
+		ch.isr, ch.Assignment = isr, Assignment{Outside: ch.Outside | ch.Removing}
+	}
+}
+
+// deleteStrayLogs is ReplicaManager.stopPartitions. A dropped replica may hear of it sooner, but its log
+// shows only while some leader still lists it.
+func (s *State) deleteStrayLogs() {
+	stray := s.controller.Outside
+	for b := range s.Brokers().All {
+		r := s.Replica(b)
+		if r.Leads() {
+			stray &= r.outside
+		}
+		for _, u := range r.inbox[:r.nInbox] {
+			if u.isr != 0 {
+				stray &= u.outside
+			}
+		}
+	}
+	for b := range stray.All {
+		r := s.Replica(b)
+		r.cut(0)
+		r.snapshots, r.loadedFrom, r.newDisk, r.source = 0, 0, false, 0
+		s.controller.Unassigned &^= b.set()
+	}
+}

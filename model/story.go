@@ -1,0 +1,179 @@
+package model
+
+import "slices"
+
+// MaxEvents is the length of the longest Story.
+const MaxEvents = 16
+
+// Story is events that happen in order, with everything else in between. Its unused end is zero.
+type Story [MaxEvents]Event
+
+// Event is one thing that happens to a cluster, or that an operator does or waits for.
+type Event struct {
+	// Text is how a user writes it.
+	Text string
+	Verb Verb
+	// Fault is for Strike. Target is for that, Lag and Return.
+	Fault  Fault
+	Target Target
+	// Lost: what it takes away never comes back. With StaysAway, it does if a later event asks for that.
+	Lost, StaysAway bool
+	// MinISR is for SetMinISR, On for SetUncleanElection, Guard for Roll and Replicas for MoveReplicas.
+	MinISR   int
+	On       bool
+	Guard    Guard
+	Replicas [MaxRF]BrokerID
+}
+
+// Verb is a kind of event.
+type Verb uint8
+
+// The verbs.
+const (
+	NoEvent Verb = iota
+	// Strike is one fault. It spends none of Options.Faults.
+	Strike
+	// Lag: a running follower drops out of the ISR.
+	Lag
+	// Return: what an earlier event took away comes back, here and not before.
+	Return
+	// Write: a record is acknowledged.
+	Write
+	// Healthy: every replica is up, in the ISR and on sound links, and knows the settings.
+	Healthy
+	SetMinISR
+	SetUncleanElection
+	EnableELR
+	ElectUnclean
+	MoveReplicas
+	CancelMove
+	// Roll restarts each replica's broker, one after another in any order.
+	Roll
+)
+
+// Target is whom an event is about. The zero value is anyone.
+type Target struct {
+	Role   Role
+	Broker BrokerID
+	Zones  [2]Zone
+}
+
+// Role picks by what the controller lists when the event happens.
+type Role uint8
+
+// The roles.
+const (
+	AnyRole Role = iota
+	TheLeader
+	AFollower
+	TheControllers
+)
+
+// Guard is what a rolling restart waits for, besides that the last broker is unfenced again.
+type Guard uint8
+
+// The guards.
+const (
+	// Careless waits for nothing more.
+	Careless Guard = iota
+	// Strimzi keeps the ISR at min.isr, unless the replication factor is no more than that.
+	Strimzi
+	// Careful waits for a full ISR.
+	Careful
+)
+
+// Completion is which replicas must be in the ISR before a reassignment completes.
+type Completion uint8
+
+// The rules of PartitionReassignmentReplicas.maybeCompleteReassignment.
+const (
+	AddedInSync Completion = iota
+	// TargetsInSync is KAFKA-15665.
+	TargetsInSync
+	// TargetsInSyncIfFewer is KAFKA-19975: the added replicas, and all targets if the replication factor falls.
+	TargetsInSyncIfFewer
+)
+
+// Events lists the story's events.
+func (s *Story) Events() []Event {
+	if n := slices.IndexFunc(s[:], func(e Event) bool { return e.Verb == NoEvent }); n >= 0 {
+		return s[:n]
+	}
+	return s[:]
+}
+
+// Has reports whether some event has the verb.
+func (s *Story) Has(verb Verb) bool {
+	return slices.ContainsFunc(s[:], func(e Event) bool { return e.Verb == verb })
+}
+
+// StayingAway is the story in which what an event takes away stays away, from the one at index first on.
+func (s Story) StayingAway(first int) Story {
+	for i := first; i < len(s.Events()); i++ {
+		s[i].StaysAway = true
+	}
+	return s
+}
+
+// Waits reports that the event only waits for something, and so adds no run.
+func (e *Event) Waits() bool { return e.Verb == Write || e.Verb == Healthy || e.Verb == Return }
+
+// NeedsRecord reports that the event cannot happen unless the producer has sent something.
+func (e *Event) NeedsRecord() bool { return e.Verb == Write || e.Verb == Lag || e.strikesProducer() }
+
+func (e *Event) strikesProducer() bool {
+	return e.Verb == Strike && (faults[e.Fault].target == theProducer || faults[e.Fault].target == aConnection)
+}
+
+// Targets is the set of Replicas.
+func (e *Event) Targets() (set BrokerSet) {
+	for _, b := range e.Replicas {
+		set |= b.set()
+	}
+	return set &^ BrokerID(0).set()
+}
+
+// Brokers is how many brokers the configuration has: the replicas, and any that its story adds.
+func (c *Config) Brokers() int {
+	n := c.RF
+	for i := range c.Story {
+		n = max(n, int(slices.Max(c.Story[i].Replicas[:])))
+	}
+	return n
+}
+
+// names reports whether a return of t is one of who: a broker with its zone, voters with theirs, or a cut.
+func (t Target) names(who Target) bool {
+	inZone := func(z Zone) bool { return z != 0 && slices.Contains(who.Zones[:], z) }
+	return t == Target{} || t.Broker != 0 && t.Broker == who.Broker || t.Role == TheControllers && who.Role == TheControllers ||
+		slices.ContainsFunc(t.Zones[:], inZone)
+}
+
+func (e *Event) effects() effects {
+	all := followsStory
+	switch e.Verb {
+	case Strike:
+		if all |= faults[e.Fault].declared(); e.strikesProducer() {
+			all |= ordersProducer
+		}
+	case Roll:
+		all |= faults[Restart].declared()
+	case Lag:
+		all |= allowsTimeouts
+	case SetMinISR:
+		all |= changesMinISR
+	case SetUncleanElection, EnableELR:
+		all |= changesElections
+	case ElectUnclean:
+		all |= movesLeader
+	case MoveReplicas, CancelMove:
+		all |= movesReplicas | movesLeader
+	case NoEvent, Return, Write, Healthy:
+	default:
+		all = undeclared
+	}
+	if e.Target.Zones[0] != 0 {
+		all |= strikesZone
+	}
+	return all
+}

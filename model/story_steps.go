@@ -1,0 +1,249 @@
+package model
+
+import "slices"
+
+// This file makes the events of a story happen. Some are a step. The others wait for a state, and are
+// over in the step that reaches it.
+
+// eventIndex counts the events that are over.
+type eventIndex uint8
+
+// forever is after every event.
+const forever eventIndex = MaxEvents + 1
+
+// plot is how far the story has got, and what it and the zone faults have done beyond single brokers.
+type plot struct {
+	event eventIndex
+	// version counts the changes of min.isr.
+	version uint8
+	// doom is the fault that some brokers of a zone have yet to suffer, or zero.
+	doom Fault
+	// votersDown are zones whose voters have stopped. They stay so up to votersUntil.
+	votersDown  zoneSet
+	votersUntil [MaxZones + 1]eventIndex
+	noQuorum    bool
+	// active is the zone of the active controller, during a cut.
+	active Zone
+	nCuts  uint8
+	cuts   [maxCuts]cut
+}
+
+// part is one broker's part in that.
+type part struct {
+	// name is the broker's number in the layout and the story. Without either it is zero.
+	name BrokerID
+	// It stays down, out of the ISR, or on unreliable links until the Return with that index.
+	downUntil, outUntil, flakyUntil eventIndex
+	turn                            turn
+	doomed, voterDown               bool
+}
+
+// turn is how far a Lag or a Roll has got with a broker.
+type turn uint8
+
+const (
+	notYet turn = iota
+	awaited
+	done
+)
+
+// isolated reports a partition that never ends. It is taken to be total.
+func (r *Replica) isolated() bool { return r.flakyUntil == forever }
+
+// current is the event that is due. After the last it has no verb.
+func (k *kafka) current(s *State) *Event {
+	if s.event == MaxEvents {
+		return &Event{}
+	}
+	return &k.config.Story[s.event]
+}
+
+func (k *kafka) tellStory(s *State) {
+	switch e, step := k.current(s), (Step{Event: uint8(s.event) + 1}); e.Verb {
+	case Strike:
+		k.strikeTarget(s, e, step)
+	case Lag:
+		k.lag(s, e, step)
+	case Roll:
+		k.roll(s, e.Guard, step)
+	case Return, Healthy:
+		k.mendLinks(s, step)
+	case SetMinISR, SetUncleanElection, EnableELR, ElectUnclean, MoveReplicas, CancelMove:
+		if !s.noQuorum {
+			k.operate(s, e, step)
+		}
+	case NoEvent, Write:
+	}
+}
+
+// happen takes a step that is the whole event.
+func (k *kafka) happen(step Step) {
+	k.next.event++
+	k.take(step)
+}
+
+// targets is the brokers that t may mean.
+func (k *kafka) targets(s *State, t Target) BrokerSet {
+	switch leader := s.controller.Leader.set(); {
+	case t.Role == TheLeader:
+		return s.Brokers() & leader
+	case t.Role == AFollower:
+		return s.Replicas() &^ leader
+	case t.Broker != 0:
+		return s.named(t.Broker.set())
+	}
+	return s.Brokers()
+}
+
+func (s *State) named(names BrokerSet) BrokerSet {
+	return s.where(func(r *Replica) bool { return names.Has(r.name) })
+}
+
+func (k *kafka) strikeTarget(s *State, e *Event, like Step) {
+	if e.Target.Role == TheControllers {
+		k.stopControllers(s, like)
+		return
+	}
+	f, targets := &faults[e.Fault], k.targets(s, e.Target)
+	like.Action, k.strikes = f.action, k.strikes[:0]
+	switch f.target {
+	case theProducer:
+		k.strikes = f.ways(k, s, like, k.strikes)
+	case aZone:
+		for like.Zone = range k.config.Layout.Zones {
+			k.strikes = f.ways(k, s, like, k.strikes)
+		}
+		k.strikes = slices.DeleteFunc(k.strikes, func(step Step) bool { return !k.aimsAt(s, step, e.Target) })
+	case aBroker, aConnection:
+		for like.Broker = range targets.All {
+			if f.target == aConnection || s.Replica(like.Broker).up || f.damages() {
+				k.strikes = f.ways(k, s, like, k.strikes)
+			}
+		}
+	}
+	for _, step := range k.strikes {
+		t := k.fork(s)
+		if f.target == aBroker && f.effects&stopsBroker != 0 {
+			k.keepDown(t, step.Broker, step)
+		}
+		k.happen(f.strike(k, t, step))
+	}
+}
+
+// aimsAt reports whether a zone fault strikes the zones of t, or that of a broker it means.
+func (k *kafka) aimsAt(s *State, step Step, t Target) bool {
+	struck := func(z Zone) bool { return z == 0 || z == step.Zone || z == step.OtherZone }
+	if t.Role == AnyRole && t.Broker == 0 {
+		return struck(t.Zones[0]) && struck(t.Zones[1])
+	}
+	for b := range k.targets(s, t).All {
+		if struck(k.zoneOf(s, b)) {
+			return true
+		}
+	}
+	return false
+}
+
+// until is the index of the Return that ends what step takes away from who, or zero if that may end at any time.
+func (k *kafka) until(step Step, who Target) eventIndex {
+	if step.Event == 0 {
+		return 0
+	}
+	e := &k.config.Story[step.Event-1]
+	for i := eventIndex(step.Event); i < MaxEvents && !e.Lost; i++ {
+		switch later := &k.config.Story[i]; {
+		case later.Verb == Return && (later.Target == e.Target || later.Target.names(who)):
+			return i
+		case later.Verb == Healthy:
+			return 0
+		}
+	}
+	if e.Lost || e.StaysAway {
+		return forever
+	}
+	return 0
+}
+
+func (k *kafka) brokerUntil(s *State, b BrokerID, step Step) eventIndex {
+	return k.until(step, Target{Broker: s.Replica(b).name, Zones: [2]Zone{k.zoneOf(s, b)}})
+}
+
+func (k *kafka) keepDown(s *State, b BrokerID, step Step) {
+	r := s.Replica(b)
+	r.downUntil = max(r.downUntil, k.brokerUntil(s, b, step))
+}
+
+// lag lets a leader drop the target, with no fault to explain it. If that proposal comes to nothing,
+// a leader may try again.
+func (k *kafka) lag(s *State, e *Event, step Step) {
+	slow := k.targets(s, e.Target)
+	if chosen := s.where(func(r *Replica) bool { return r.turn == awaited }); chosen != 0 {
+		slow = chosen
+	}
+	for b := range s.Brokers().All {
+		r := s.Replica(b)
+		for f := range (slow & s.controller.ISR & r.isr &^ b.set()).All {
+			if s.Replica(f).up && k.mayPropose(s, b) && k.behind(r, f) {
+				t := k.fork(s)
+				t.Replica(f).turn = awaited
+				step.Action, step.Broker, step.ISR = ProposeShrink, b, r.isr&^f.set()
+				k.propose(t, b, step.ISR)
+				k.take(step)
+			}
+		}
+	}
+}
+
+// unrolled is the brokers that a Roll has yet to restart. It passes over those that are kept down.
+func (s *State) unrolled() BrokerSet {
+	return s.Replicas() & s.where(func(r *Replica) bool { return r.turn == notYet && r.downUntil <= s.event })
+}
+
+func (k *kafka) roll(s *State, guard Guard, like Step) {
+	if s.where(func(r *Replica) bool { return r.turn == awaited }) != 0 {
+		return
+	}
+	like.Action, k.strikes = Shutdown, k.strikes[:0]
+	for like.Broker = range s.unrolled().All {
+		if s.Replica(like.Broker).up && k.lets(s, guard, like.Broker) {
+			k.strikes = k.shutdowns(s, like, k.strikes)
+		}
+	}
+	for _, step := range k.strikes {
+		t := k.fork(s)
+		t.Replica(step.Broker).turn = awaited
+		k.take(k.shutDown(t, step))
+	}
+}
+
+// lets reports whether a guard lets b restart. Strimzi's is KafkaAvailability.wouldAffectAvailability.
+func (k *kafka) lets(s *State, guard Guard, b BrokerID) bool {
+	isr, minISR := s.controller.ISR, k.minISRs[s.version]
+	switch guard {
+	case Careful:
+		return isr == s.Replicas()
+	case Strimzi:
+		return s.Replicas().Len() <= minISR || (isr&^b.set()).Len() >= minISR
+	default:
+		return true
+	}
+}
+
+// unsound is the brokers whose links must be mended before the current event can be over.
+func (k *kafka) unsound(s *State) BrokerSet {
+	healthy := k.current(s).Verb == Healthy
+	return s.where(func(r *Replica) bool {
+		return r.flakyUntil != 0 && r.flakyUntil == s.event || healthy && r.timeouts != [MaxRF + 1]uint8{}
+	})
+}
+
+func (k *kafka) mendLinks(s *State, step Step) {
+	for step.Broker = range k.unsound(s).All {
+		r := k.fork(s).Replica(step.Broker)
+		if r.timeouts = [MaxRF + 1]uint8{}; r.flakyUntil == s.event {
+			r.flakyUntil = 0
+		}
+		step.Action = Heal
+		k.take(step)
+	}
+}

@@ -1,0 +1,199 @@
+package traces
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// Stuck describes the run after which no write is acknowledged.
+func Stuck(config model.Config, after invariants.Aftermath) (*Trace, error) {
+	config.Story = config.Story.StayingAway(after.AwayFrom)
+	trace, run, err := tell(config, after.Stuck)
+	if err != nil {
+		return nil, err
+	}
+	trace.AwayFrom, trace.Records = after.AwayFrom+1, []string{}
+	trace.Conclusion = "Nothing more happens, and no write is acknowledged: " + run.standstill(after.Outage) + "."
+	return trace, nil
+}
+
+// Config is the configuration whose run t is, given that of its result.
+func (t *Trace) Config(config model.Config) model.Config {
+	if t.AwayFrom > 0 {
+		config.Story = config.Story.StayingAway(t.AwayFrom - 1)
+	}
+	return config
+}
+
+// VerifyStuck is Verify for a trace that Stuck made. Its steps must get to the end of the story.
+func (t *Trace) VerifyStuck(config model.Config) error {
+	states, err := t.rerun(t.Config(config))
+	if err == nil && states[0].EventsOver() < len(config.Story.Events()) {
+		return errors.New("it ends before the last event")
+	}
+	return err
+}
+
+func (s *story) standstill(stop invariants.Outage) (cause string) {
+	switch c := s.now().Controller(); {
+	case s.now().NoQuorum() && c.Leader != 0 && !s.now().Replica(c.Leader).Up():
+		return "the leader is down, and the controller has no quorum to elect another"
+	case s.now().NoQuorum() && (stop.NoQuorum || !s.config.Layout.HasVoters()):
+		cause = "the controller has no quorum to change the leader or the ISR"
+	case c.Leader == 0:
+		return "the controller has no replica that it may elect"
+	default:
+		cause = "the ISR is " + isrText(c.ISR)
+	}
+	if stop.Error != "" {
+		cause += ", and the producer gets " + stop.Error
+	}
+	return cause
+}
+
+// events says which events the last step is part of, or ends.
+func (s *story) events(step model.Step) string {
+	var notes []string
+	first := s.before().EventsOver()
+	if step.Event != 0 {
+		notes, first = append(notes, fmt.Sprint("event ", step.Event)), first+1
+	}
+	for i := first; i < s.now().EventsOver(); i++ {
+		if e := s.config.Story[i]; e.Waits() {
+			notes = append(notes, fmt.Sprintf("event %d: %s", i+1, e.Text))
+		}
+	}
+	if notes == nil {
+		return ""
+	}
+	return " (" + strings.Join(notes, "; ") + ")"
+}
+
+func (s *story) zoneName(z model.Zone) string { return s.config.Layout.Names[z] }
+
+func (s *story) healSentence(step model.Step) string {
+	switch {
+	case step.Broker != 0:
+		return step.Broker.String() + "'s network links are sound again"
+	case step.OtherZone != 0:
+		return fmt.Sprintf("the link between zones %s and %s is back", s.zoneName(step.Zone), s.zoneName(step.OtherZone))
+	}
+	return "zone " + s.zoneName(step.Zone) + " is reachable again"
+}
+
+func (s *story) votersSentence(step model.Step) string {
+	switch {
+	case step.Action == model.StopVoters:
+		return "all controllers stop"
+	case step.Broker != 0:
+		return step.Broker.String() + "'s process starts, and its controller votes again"
+	case step.Zone != 0:
+		return "the controllers in zone " + s.zoneName(step.Zone) + " start again"
+	}
+	return "the controllers start again"
+}
+
+// setting is the key and the value of an event that sets one.
+func setting(e model.Event) (key, value string) {
+	key, value, _ = strings.Cut(strings.ToLower(strings.Join(strings.Fields(e.Text)[1:], "")), "=")
+	return key, value
+}
+
+func (s *story) configSentence(step model.Step) string {
+	if step.Action == model.LearnConfig {
+		return fmt.Sprintf("%s learns that min.isr is %d", step.Broker, s.minISR(step.Count))
+	}
+	key, value := setting(s.config.Story[step.Event-1])
+	text := fmt.Sprintf("an operator sets %s to %s", strings.Replace(key, "min-isr", "min.isr", 1), value)
+	if left := s.leftELR(); left != 0 {
+		text += fmt.Sprintf(", and the controller drops %s from the ELR", andList(brokerNames(left)))
+	}
+	return text
+}
+
+// minISR is the value that a change, counted from 1, has set.
+func (s *story) minISR(change uint8) int {
+	return slices.DeleteFunc(slices.Clone(s.config.Story[:]), func(e model.Event) bool { return e.Verb != model.SetMinISR })[change-1].MinISR
+}
+
+func (s *story) operatorSentence(step model.Step) string {
+	switch step.Action {
+	case model.Reassign:
+		return "controller starts the reassignment to " + markup.Join(targetList(s.config.Story[step.Event-1]), ",")
+	case model.CancelReassign:
+		return "controller cancels the reassignment"
+	default:
+		return "controller holds the election that an operator forces"
+	}
+}
+
+func targetList(e model.Event) (list []int) {
+	for _, b := range e.Replicas[:e.Targets().Len()] {
+		list = append(list, int(b))
+	}
+	return list
+}
+
+// completion says that the step has ended a reassignment.
+func (s *story) completion(step model.Step) string {
+	was, is := s.before().Controller(), s.now().Controller()
+	switch dropped := is.Outside &^ was.Outside; {
+	case step.Action == model.CancelReassign || is.Adding|is.Removing != 0:
+		return ""
+	case dropped != 0:
+		return ", completes the reassignment by dropping " + andList(brokerNames(dropped))
+	case was.Adding != 0:
+		return ", completes the reassignment"
+	}
+	return ""
+}
+
+// consequences are for the quorum, and for the logs of dropped replicas.
+func (s *story) consequences(step model.Step) (text string) {
+	var deleted model.BrokerSet
+	for b := range s.now().Controller().Outside.All {
+		if s.now().Replica(b).LogEnd() < s.before().Replica(b).LogEnd() && (b != step.Broker || step.Action != model.WipeDisk) {
+			deleted |= 1 << b
+		}
+	}
+	if deleted != 0 {
+		text = "; the log on " + andList(brokerNames(deleted)) + " is deleted"
+	}
+	if was, is := s.before().NoQuorum(), s.now().NoQuorum(); is && !was && step.Action != model.StopVoters {
+		text += ", which leaves the controller without a quorum"
+	}
+	return text
+}
+
+// zones reads as "zone a: b1, b2; zone b: b3". It is empty if there are none.
+func (t *Trace) zones() string {
+	var order []string
+	brokers := map[string][]string{}
+	for _, b := range t.Initial.Brokers {
+		if b.Zone != "" && brokers[b.Zone] == nil {
+			order = append(order, b.Zone)
+		}
+		brokers[b.Zone] = append(brokers[b.Zone], brokerName(b.ID))
+	}
+	for i, zone := range order {
+		order[i] = "zone " + zone + ": " + strings.Join(brokers[zone], ", ")
+	}
+	return strings.Join(order, "; ")
+}
+
+// ending is the conclusion, and which events it takes.
+func (t *Trace) ending() string {
+	switch {
+	case t.EventsNeeded == nil:
+		return t.Conclusion
+	case len(t.EventsNeeded) == 0:
+		return t.Conclusion + " That needs none of the events."
+	}
+	return t.Conclusion + " The events that this needs: " + strings.Join(t.EventsNeeded, "; ") + "."
+}
