@@ -26,6 +26,7 @@ type boundsFlags struct {
 
 func addBoundsFlags(flags *pflag.FlagSet, source *settingsFlags) *boundsFlags {
 	f := &boundsFlags{source: source}
+	source.bounds = f
 	section(flags, "Bounds and properties", func(flags *pflag.FlagSet) {
 		intFlag(flags, &f.limits.Records, "records",
 			fmt.Sprintf("the producer sends `N` records, 1 to %d (default 2)", model.MaxRecords))

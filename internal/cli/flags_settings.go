@@ -27,6 +27,8 @@ type settingsFlags struct {
 	profile   string
 	strict    bool
 	cluster   live.Options
+	// bounds is nil for a command that searches nothing.
+	bounds *boundsFlags
 }
 
 // addSettingsFlags declares a flag for each setting, and those that pick from files.
@@ -115,6 +117,10 @@ func settingUsage(key settings.Key) string {
 // input gathers every source of settings.
 func (f *settingsFlags) input(ctx context.Context, con *console, paths []string) (in sources.Input, err error) {
 	in = sources.Input{Paths: paths, Stdin: con.stdin, Topics: f.topics, Profile: f.profile, Overrides: f.overrides}
+	if in.ShowLayout = f.bounds == nil; !in.ShowLayout {
+		question, _ := f.bounds.question() // The command reports bad bounds.
+		in.AboutZones = question.Bounds.HasZoneFaults()
+	}
 	switch options := f.cluster; {
 	case options.BootstrapServer != "":
 		if len(f.topics) == 1 && !sources.IsGlob(f.topics[0]) {

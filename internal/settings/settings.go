@@ -4,6 +4,7 @@ package settings
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
@@ -64,7 +65,7 @@ func (r Resolved) Strict(expected func(warning string) bool) error {
 	}
 	for _, warning := range r.Warnings {
 		aboutClient := slices.ContainsFunc(r.Settings.Bugs(), func(b clients.Bug) bool { return b.String() == warning })
-		if !aboutClient && !expected(warning) {
+		if !aboutClient && !strings.HasPrefix(warning, PlacementWarning) && !expected(warning) {
 			return fmt.Errorf("strict: %s", warning)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,18 +26,47 @@ type Cluster struct {
 	Kafka     string
 	ZooKeeper bool
 	Topics    []ClusterTopic
+	// Racks has each broker that the cluster lists, by id. One without broker.rack has an empty one.
+	Racks map[int]string
+	// Voters are the controllers' ids, or nil if the cluster does not say.
+	Voters []int
 }
 
 // ClusterTopic is a topic of a live cluster.
 type ClusterTopic struct {
-	Name string
-	RF   int
+	Name       string
+	RF         int
+	Partitions []Partition
 	// Configs holds the effective topic configs, by Kafka's names.
 	Configs map[string]string
 	// Health is nil if every partition has its whole ISR.
 	Health *Health
 	// Doubt says why the topic's settings are not certain, if they are not.
 	Doubt string
+}
+
+// PlacementWarning starts a warning about where replicas are. That is a finding and no doubt about
+// the input, so Resolved.Strict lets it pass.
+const PlacementWarning = "placement: "
+
+// Partition is a replica list. During a reassignment it includes those being added and removed.
+type Partition struct {
+	Number                     int
+	Replicas, Adding, Removing []int
+}
+
+// RF is the fewest replicas, before or after any reassignment that is under way.
+func (p Partition) RF() int { return len(p.Replicas) - max(len(p.Adding), len(p.Removing)) }
+
+// Lists is the replica list, or those before and after a reassignment: it may still be cancelled.
+func (p Partition) Lists() [][]int {
+	if len(p.Adding)+len(p.Removing) == 0 {
+		return [][]int{p.Replicas}
+	}
+	without := func(ids []int) []int {
+		return slices.DeleteFunc(slices.Clone(p.Replicas), func(id int) bool { return slices.Contains(ids, id) })
+	}
+	return [][]int{without(p.Adding), without(p.Removing)}
 }
 
 // Health is the partition of a topic with the smallest ISR, among those that are short of a replica.

@@ -3,6 +3,8 @@ package sources
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources/source"
@@ -19,11 +21,18 @@ func fromCluster(cluster settings.Cluster) []*source.Section {
 	if cluster.ELR != nil {
 		brokers.Add(settings.ELR, fmt.Sprint(*cluster.ELR), settings.RankBroker, cluster.Origin)
 	}
+	brokers.Voters = cluster.Voters
+	for _, id := range slices.Sorted(maps.Keys(cluster.Racks)) {
+		brokers.Servers = append(brokers.Servers, source.Server{ID: id, Rack: cluster.Racks[id], Origin: cluster.Origin, Broker: true})
+	}
+	place := source.Place{File: &text.File{Name: cluster.Origin}}
 	sections := []*source.Section{brokers}
 	for _, topic := range cluster.Topics {
 		s := &source.Section{Role: source.Topic, Name: topic.Name, Live: true, Health: topic.Health, Slots: map[settings.Key]source.Slot{}}
+		for _, p := range topic.Partitions {
+			s.Partitions = append(s.Partitions, source.Partition{Partition: p, Place: place})
+		}
 		if topic.Doubt != "" {
-			place := source.Place{File: &text.File{Name: cluster.Origin}}
 			s.Doubts = []source.Doubt{{Place: place, Keys: source.TopicSettings, Cause: "topic " + topic.Name + ": " + topic.Doubt}}
 		}
 		s.Add(settings.RF, fmt.Sprint(topic.RF), settings.RankTopic, cluster.Origin)

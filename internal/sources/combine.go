@@ -16,11 +16,7 @@ const maxConfigurations = 100_000
 // No application's producer writes to these.
 var internalTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state"}
 
-func combine(sections []*source.Section, topics []string) ([]Configuration, error) {
-	targets, err := targets(sections, topics)
-	if err != nil {
-		return nil, err
-	}
+func combine(sections []*source.Section, targets []Configuration) ([]Configuration, error) {
 	producers := parts(sections, source.Producer)
 	if len(producers)*len(targets) > maxConfigurations {
 		return nil, fmt.Errorf("%d producers and %d topics make more than the limit of %d configurations; "+

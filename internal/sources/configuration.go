@@ -22,12 +22,27 @@ type Configuration struct {
 	doubts          []fileDoubt
 	ignore          []string
 	creator         *source.Section
+
+	topology *topology
+	// placements are the partitions that it stands for, and layout the one to check, if any.
+	placements []placement
+	layout     *placement
+	// split: the question is about zones. sibling: other configurations have the topic's other layouts.
+	split, sibling bool
 }
 
 // Resolve returns the effective settings. Changes replace the overrides of their keys.
 func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, error) {
 	values := c.values(changes)
 	resolved, err := settings.Resolve(values)
+	switch {
+	case c.split && c.layout.err != nil:
+		err = c.layout.err
+	case err != nil && c.layout != nil && !c.split && !c.topology.quorumGiven:
+		// Nothing asks about this layout, so one past the model's limits refuses nothing.
+		c.layout = nil
+		return c.Resolve(changes...)
+	}
 	if err != nil {
 		if c.Label != "" {
 			err = fmt.Errorf("%w (for %s)", err, c.Label)
@@ -44,6 +59,9 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 		resolved.Name = c.Label + ": " + resolved.Name
 	}
 	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), notes, c.healthWarnings(resolved.Settings), resolved.Warnings)
+	if topRank(values, settings.Zones) < settings.RankOverride {
+		warnings = append(warnings, c.placementWarnings(resolved.Settings)...)
+	}
 	resolved.Unread = c.unread(resolved.Settings, values)
 	for _, u := range resolved.Unread {
 		warnings = append(warnings, u.String())
@@ -56,6 +74,10 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 // reports false if the fault is elsewhere.
 func (c Configuration) unchecked(cause error) (settings.Resolved, bool) {
 	c.Sections = slices.DeleteFunc(slices.Clone(c.Sections), func(s *source.Section) bool { return s.Role == source.Topic })
+	if c.split { // These need the layout.
+		c.Overrides = slices.DeleteFunc(slices.Clone(c.Overrides), func(v settings.Value) bool { return v.Key == settings.Events || v.Key == settings.Controllers })
+	}
+	c.placements, c.layout, c.split = nil, nil, false
 	resolved, err := c.Resolve()
 	unread := settings.Unread{Place: "topic " + c.Topic, Cause: cause.Error()}
 	resolved.Name, resolved.Unchecked = c.Label+": not checked", true
@@ -81,8 +103,26 @@ func (c Configuration) values(changes []settings.Value) []settings.Value {
 			values = append(values, o)
 		}
 	}
-	return append(values, changes...)
+	return c.withLayout(append(values, changes...))
 }
+
+// withLayout adds the zones. Under a question about them, the replica list gives the replication factor too.
+func (c Configuration) withLayout(values []settings.Value) []settings.Value {
+	if c.layout == nil {
+		return values
+	}
+	more := c.layout.values(c.topology.quorumOrigin())
+	if c.split {
+		values = slices.DeleteFunc(values, func(v settings.Value) bool { return v.Key == settings.RF && v.Rank < settings.RankOverride })
+	}
+	zooKeeper := slices.ContainsFunc(values, func(v settings.Value) bool { return v.Key == settings.ZooKeeper && v.Text == "true" })
+	return append(values, slices.DeleteFunc(more, func(v settings.Value) bool {
+		return v.Key == settings.RF && !c.split || v.Key == settings.Controllers && zooKeeper
+	})...)
+}
+
+// Racks lists the zones in which the input shows brokers, with how many each has.
+func (c Configuration) Racks() map[string]int { return c.topology.brokers() }
 
 func (c Configuration) sectionWarnings(values []settings.Value, client clients.Client) []string {
 	var warnings []string

@@ -77,7 +77,12 @@ func (c Configuration) open(s settings.Settings, values []settings.Value) (list 
 	}
 	for _, section := range c.Sections {
 		for _, d := range section.Doubts {
-			consider(d)
+			if !c.split || d.Unless != source.ReplicaLists {
+				consider(d)
+			}
+		}
+		if c.split && section.Unlisted.Cause != "" {
+			consider(section.Unlisted)
 		}
 	}
 	return list

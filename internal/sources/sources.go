@@ -32,6 +32,9 @@ type Input struct {
 	Cluster           *settings.Cluster
 	// Ignore lists places whose doubt is accepted: FILE, FILE:LINE, or "topic NAME" for one that cannot be checked.
 	Ignore []string
+	// AboutZones: the question has zone faults, so each layout of a topic is a configuration. Events
+	// that name zones have the same effect. Short of that, ShowLayout gives each topic its worst layout.
+	AboutZones, ShowLayout bool
 }
 
 // Load resolves one configuration for each topic and producer in the input.
@@ -115,7 +118,11 @@ func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 	if err != nil {
 		return nil, err
 	}
-	configurations, err := combine(r.found.Sections, in.Topics)
+	targets, err := targets(r.found.Sections, in.Topics)
+	if err != nil {
+		return nil, err
+	}
+	configurations, err := combine(r.found.Sections, (&placer{in: in, overrides: overrides}).place(targets))
 	if err != nil {
 		return nil, err
 	}

@@ -83,13 +83,17 @@ func readBroker(c container) (s *source.Section, quorum string) {
 	d := source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankFile, Placeholders: c.placeholders}
 	d.Spell = func(name string) string { return prefix + strings.ToUpper(strings.ReplaceAll(name, ".", "_")) }
 	s = d.Section(taken, c.slot)
-	if c.mounted != nil && prefix == bitnamiPrefix {
-		s.Entries = nil // The image then skips all of its variables.
+	skipsVariables := c.mounted != nil && prefix == bitnamiPrefix
+	if skipsVariables {
+		s.Entries = nil
 	}
 	for _, p := range stray {
 		d.WarnIfMeant(s, p)
 	}
 	s.DescribeNode(taken, c.placeholders, strings.TrimSpace(c.text.File.Name+" "+c.name))
+	if skipsVariables {
+		s.Placement = source.Placement{}
+	}
 	if image.release != "" {
 		s.Add(settings.Kafka, image.release, settings.RankFile, c.image.Place.String())
 	}

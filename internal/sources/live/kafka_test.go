@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,7 +15,9 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
+	"kafkamc/internal/sources"
 )
 
 // startKafka runs one broker whose secure listener wants TLS, a client certificate and a login.
@@ -22,15 +25,12 @@ import (
 func startKafka(t *testing.T) *cluster.Cluster {
 	t.Helper()
 	const authorizer, superUsers = "org.apache.kafka.metadata.authorizer.StandardAuthorizer", "User:ANONYMOUS;User:ann"
-	kafka, err := install.Find(t.Context(), release.Newest, install.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	c, err := cluster.Start(t.Context(), cluster.Config{
-		Kafka: kafka, Dir: t.TempDir(), Brokers: 1, ELR: true, SecureProtocol: "SASL_SSL",
+	return start(t, cluster.Config{
+		Brokers: 1, ELR: true, SecureProtocol: "SASL_SSL",
 		ControllerProperties: cluster.Properties{"authorizer.class.name": authorizer, "super.users": superUsers},
 		BrokerProperties: cluster.Properties{
 			"authorizer.class.name": authorizer, "super.users": superUsers,
+			"broker.rack":                 "eu west, 1",
 			"auto.create.topics.enable":   "true",
 			"log.flush.interval.messages": "1",
 			"sasl.enabled.mechanisms":     "PLAIN,SCRAM-SHA-512",
@@ -44,6 +44,16 @@ func startKafka(t *testing.T) *cluster.Cluster {
 			"ssl.truststore.location":                             writeFile(t, "ca.pem", []byte(authority.certificatePEM())),
 		},
 	})
+}
+
+func start(t *testing.T, config cluster.Config) *cluster.Cluster {
+	t.Helper()
+	kafka, err := install.Find(t.Context(), release.Newest, install.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Kafka, config.Dir = kafka, t.TempDir()
+	c, err := cluster.Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,12 +86,41 @@ func populate(t *testing.T, addr string) {
 		[]kadm.UpsertSCRAM{{User: "ann", Mechanism: kadm.ScramSha512, Iterations: 4096, Password: secret}}))
 	must(admin.CreateTopic(t.Context(), 1, 1, map[string]*string{"min.insync.replicas": new("2")}, "orders"))
 	// The broker applies metadata in order, so with the topic it has the user too.
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		if _, err := Read(t.Context(), Options{BootstrapServer: addr}); err == nil {
-			return
+	await(t, addr, func(*settings.Cluster) bool { return true })
+}
+
+// await reads the cluster until it is ready.
+func await(t *testing.T, addr string, ready func(*settings.Cluster) bool) *settings.Cluster {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		got, err := Read(t.Context(), Options{BootstrapServer: addr})
+		if err == nil && ready(got) {
+			return got
 		} else if time.Now().After(deadline) {
-			t.Fatal(err)
+			t.Fatalf("read %+v, %v", got, err)
 		}
+	}
+}
+
+func TestRealRacks(t *testing.T) {
+	c := start(t, cluster.Config{Brokers: 3, Combined: true, Racks: []string{"a", "a", "b"}})
+	admin := newAdmin(t, c.Addr(1))
+	must(admin.CreateTopic(t.Context(), 2, 3, nil, "orders"))
+	expectLayout := func(got *settings.Cluster) {
+		t.Helper()
+		all, err := sources.Load(sources.Input{Cluster: got, AboutZones: true})
+		if err != nil || len(all) != 1 || all[0].Settings.Zones != "a,a,b" || all[0].Settings.Controllers != settings.Combined {
+			t.Fatalf("%+v gave %+v, %v", *got, all, err)
+		}
+	}
+	hasVoters := func(got *settings.Cluster) bool { return got.Voters != nil }
+	expectLayout(await(t, c.Addr(1), hasVoters))
+
+	// Metadata leaves out a fenced broker, and its rack with it.
+	c.Kill(3)
+	expectLayout(await(t, c.Addr(1), func(got *settings.Cluster) bool { return got.Topics[0].Health != nil && hasVoters(got) }))
+	if listed := must(newAdmin(t, c.Addr(1)).BrokerMetadata(t.Context())).Brokers; len(listed) != 2 {
+		t.Errorf("Metadata lists %v, so the fenced broker was not put to the test", listed)
 	}
 }
 
@@ -123,5 +162,8 @@ func TestRealKafka(t *testing.T) {
 	}
 	if orders := got.Topics[0]; orders.RF != 1 || orders.Configs["min.insync.replicas"] != "2" || orders.Configs["flush.messages"] != "1" {
 		t.Errorf("the topic's override and the broker's setting should both count: %+v", orders)
+	}
+	if got.Racks[1] != "eu west, 1" || !slices.Equal(got.Voters, []int{int(cluster.Controller)}) {
+		t.Errorf("read racks %v and voters %v", got.Racks, got.Voters)
 	}
 }

@@ -31,7 +31,7 @@ type Options struct {
 	Topic string
 }
 
-// Read asks a cluster for its release, its features and its topics.
+// Read asks a cluster for its release, its features, its topics and its racks.
 func Read(ctx context.Context, options Options) (*settings.Cluster, error) {
 	return read(ctx, options, patience)
 }
@@ -85,8 +85,11 @@ func describe(ctx context.Context, client *kgo.Client, topic string, cluster *se
 	if err := describeBrokers(ctx, admin, cluster); err != nil {
 		return err
 	}
-	cluster.Topics, err = describeTopics(ctx, client, topic)
-	return err
+	if cluster.Topics, err = describeTopics(ctx, client, topic); err != nil {
+		return err
+	}
+	describeRacks(ctx, client, metadata.Brokers, cluster)
+	return ctx.Err()
 }
 
 // Kafka's tools take a listener's name in front of an address, and ignore it.

@@ -186,3 +186,30 @@ func TestTopicDuringAReassignment(t *testing.T) {
 		t.Errorf("without configs, read %+v", topic)
 	}
 }
+
+func TestRacksOfFencedBrokers(t *testing.T) {
+	fake, addr := startFake(t)
+	broker := must(net.ResolveTCPAddr("tcp", addr))
+	answer := func(key kmsg.Key, fill func(kmsg.Response)) {
+		fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+			fake.KeepControl()
+			response := request.ResponseKind()
+			fill(response)
+			return response, nil, true
+		})
+	}
+	answer(kmsg.Metadata, func(r kmsg.Response) {
+		response := r.(*kmsg.MetadataResponse)
+		response.ControllerID = 0
+		response.Brokers = []kmsg.MetadataResponseBroker{{Host: broker.IP.String(), Port: int32(broker.Port), Rack: new("a")}}
+		response.Topics = []kmsg.MetadataResponseTopic{{Topic: new("orders"), Partitions: []kmsg.MetadataResponseTopicPartition{{Replicas: []int32{2, 0, 1}}}}}
+	})
+	answer(kmsg.DescribeCluster, func(r kmsg.Response) {
+		r.(*kmsg.DescribeClusterResponse).Brokers = []kmsg.DescribeClusterResponseBroker{{NodeID: 1, Rack: new("b"), IsFenced: true}, {NodeID: 2, IsFenced: true}}
+	})
+	// This fake has no DescribeQuorum, which must cost only the voters.
+	got := expect(t, Options{BootstrapServer: addr}, "")
+	if !maps.Equal(got.Racks, map[int]string{0: "a", 1: "b", 2: ""}) || got.Voters != nil || !slices.Equal(got.Topics[0].Partitions[0].Replicas, []int{2, 0, 1}) {
+		t.Errorf("read %+v", *got)
+	}
+}

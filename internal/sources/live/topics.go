@@ -126,9 +126,13 @@ func newTopic(
 		return topic, cmp.Or(detail.Err, errors.New("it has no partitions"))
 	}
 	// A topic is as durable as its weakest partition, before or after a reassignment.
-	for _, partition := range detail.Partitions {
+	for _, partition := range detail.Partitions.Sorted() {
 		move := moving[detail.Topic][partition.Partition]
-		rf := len(partition.Replicas) - max(len(move.AddingReplicas), len(move.RemovingReplicas))
+		p := settings.Partition{
+			Number: int(partition.Partition), Replicas: ids(partition.Replicas), Adding: ids(move.AddingReplicas), Removing: ids(move.RemovingReplicas),
+		}
+		topic.Partitions = append(topic.Partitions, p)
+		rf := p.RF()
 		if topic.RF == 0 || rf < topic.RF {
 			topic.RF = rf
 		}
@@ -146,4 +150,11 @@ func newTopic(
 		topic.Doubt = "it reports no min.insync.replicas, as Apache Kafka always does"
 	}
 	return topic, kerr.ErrorForCode(resource.ErrorCode)
+}
+
+func ids(brokers []int32) (list []int) {
+	for _, id := range brokers {
+		list = append(list, int(id))
+	}
+	return list
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,9 +14,9 @@ import (
 
 var (
 	topicHeader = regexp.MustCompile(
-		`Topic:\s*(\S+?)\s*(?:TopicId:\s*\S*?\s*)?PartitionCount:\s*\d+\s*ReplicationFactor:\s*(\S+?)\s*Configs:(.*)`)
-	partitionLine = regexp.MustCompile(`^\s*Topic:\s*\S+\s+Partition:\s*\d+\s+Leader:`)
-	replicaList   = regexp.MustCompile(`(Adding Replicas|Removing Replicas|Replicas|Isr): ?([\d,]*)`)
+		`Topic:\s*(\S+?)\s*(?:TopicId:\s*\S*?\s*)?PartitionCount:\s*(\d+)\s*ReplicationFactor:\s*(\S+?)\s*Configs:(.*)`)
+	partitionLine = regexp.MustCompile(`^\s*Topic:\s*(\S+?)\s*Partition:\s*(\d+)\s*Leader:`)
+	replicaList   = regexp.MustCompile(`(?:(Adding|Removing) ?)?(Replicas|Isr): ?([\d,]*)`)
 	configsHeader = regexp.MustCompile(
 		`(?:(Dynamic|All|Default) configs?|Configs) for (topic|broker|brokers|[\w-]+) '?(.+?)'? are(?::| |$)(.*)`)
 	configLine = regexp.MustCompile(`^\s*([a-z][\w.]*)=(\S*)`)
@@ -64,6 +65,10 @@ type description struct {
 	health          *settings.Health
 	// overstated is where the header gives more replicas than some partition has.
 	overstated source.Place
+	// broker is the id in the header of a broker's configs.
+	broker         string
+	partitions     []source.Partition
+	partitionCount int
 }
 
 // parseHeader returns nil if the line starts no description.
@@ -75,8 +80,9 @@ func parseHeader(whole logicalLine) (*description, error) {
 		if parts == nil {
 			return nil, fmt.Errorf("%s: a topic's line is cut short; it must run from \"Topic:\" to \"Configs:\"", place)
 		}
-		rf := source.Pair{Name: "ReplicationFactor", Raw: parts[2], Place: whole.place(strings.Index(line, "ReplicationFactor"))}
-		return &description{Dialect: topic, name: parts[1], rf: rf, configs: inlineConfigs(parts[3], whole)}, nil
+		rf := source.Pair{Name: "ReplicationFactor", Raw: parts[3], Place: whole.place(strings.Index(line, "ReplicationFactor"))}
+		count, _ := strconv.Atoi(parts[2])
+		return &description{Dialect: topic, name: parts[1], rf: rf, configs: inlineConfigs(parts[4], whole), header: place, partitionCount: count}, nil
 	}
 	if !strings.Contains(line, " are") || !strings.Contains(line, " for ") || !strings.Contains(line, "onfig") || source.Comment.MatchString(line) {
 		return nil, nil
@@ -92,7 +98,7 @@ func parseHeader(whole logicalLine) (*description, error) {
 	case parts[2] == "brokers" || parts[2] == "broker" && parts[3] == "<default>":
 		d.Dialect = source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankClusterDefault}
 	case parts[2] == "broker":
-		d.Dialect = source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankBroker}
+		d.Dialect, d.broker = source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankBroker}, parts[3]
 	}
 	return d, nil
 }
@@ -111,28 +117,36 @@ func inlineConfigs(text string, line logicalLine) source.Pairs {
 
 // addLine takes the first KEY=VALUE of a line: the synonyms after it are the values that lost.
 func (d *description) addLine(line string, place source.Place) {
-	if partitionLine.MatchString(line) {
-		d.addPartition(line, place)
+	if parts := partitionLine.FindStringSubmatch(line); parts != nil {
+		d.addPartition(parts[1], parts[2], line, place)
 	} else if parts := configLine.FindStringSubmatch(line); parts != nil && d.listed && strings.Contains(line, " sensitive=") {
+		if parts[1] == source.RackKey { // the only value read that may have spaces
+			_, rest, _ := strings.Cut(line, "=")
+			parts[2], _, _ = strings.Cut(rest, " sensitive=")
+		}
 		d.configs = append(d.configs, source.Pair{Name: parts[1], Raw: parts[2], Place: place})
 	}
 }
 
-// addPartition keeps the fewest replicas, before or after any reassignment that is under way.
-func (d *description) addPartition(line string, place source.Place) {
-	count := map[string]int{}
+// addPartition notes the replica list, and keeps the fewest replicas.
+func (d *description) addPartition(topic, number, line string, place source.Place) {
+	lists := map[string][]int{}
 	for _, list := range replicaList.FindAllStringSubmatch(line, -1) {
-		count[list[1]] = len(strings.FieldsFunc(list[2], func(c rune) bool { return c == ',' }))
+		lists[cmp.Or(list[1], list[2])], _ = source.IDs(list[3], ",")
 	}
-	_, complete := count["Isr"]
-	rf := count["Replicas"] - max(count["Adding Replicas"], count["Removing Replicas"])
+	p := settings.Partition{Replicas: lists["Replicas"], Adding: lists["Adding"], Removing: lists["Removing"]}
+	isr, complete := lists["Isr"]
+	rf := p.RF()
 	if !complete || rf < 1 {
 		return
+	}
+	if p.Number, _ = strconv.Atoi(number); topic == d.name {
+		d.partitions = append(d.partitions, source.Partition{Partition: p, Place: place})
 	}
 	if known, err := strconv.Atoi(d.rf.Raw); err == nil && rf < known {
 		d.overstated, d.rf.Raw, d.rf.Place = cmp.Or(d.overstated, d.rf.Place), strconv.Itoa(rf), place
 	}
-	d.health = d.health.With(count["Isr"], rf)
+	d.health = d.health.With(len(isr), rf)
 }
 
 func (d *description) read() (found source.Findings) {
@@ -141,6 +155,15 @@ func (d *description) read() (found source.Findings) {
 	}
 	s := d.Section(d.configs, source.Slot{})
 	s.Name, s.Live, s.Health = d.name, true, d.health
+	if d.broker != "" {
+		s.DescribeServer(slices.DeleteFunc(d.configs, func(p source.Pair) bool { return p.Raw == "null" }), nil, d.broker)
+	}
+	if s.Partitions = d.partitions; len(d.partitions) < d.partitionCount {
+		s.Unlisted = source.Doubt{
+			Place: d.header, Keys: []settings.Key{settings.Zones},
+			Cause: fmt.Sprintf("only %d of the %d partitions of %s are listed", len(d.partitions), d.partitionCount, d.name),
+		}
+	}
 	if d.rf.Name != "" {
 		d.rf.KeyPlace = d.overstated
 		d.Take(s, settings.RF, d.rf)

@@ -27,6 +27,8 @@ var (
 	startsTopic = regexp.MustCompile(`^\s*Topic:`)
 	// restOfConfigs is more of a list of KEY=VALUE, which has no spaces.
 	restOfConfigs = regexp.MustCompile(`^ ?[\w.,=*:-]+$`)
+	// moves are the lists of a reassignment, which follow the ISR.
+	moves = regexp.MustCompile(`(Adding|Removing) ?Replicas`)
 )
 
 // continues reports whether next is the rest of a line of kafka-topics.
@@ -35,7 +37,8 @@ func (l logicalLine) continues(next string) bool {
 	case !strings.Contains(l.text, "Topic:") || !startsTopic.MatchString(l.text) || startsTopic.MatchString(next):
 		return false
 	case strings.Contains(l.text, "Isr:"):
-		return next != "" && strings.Trim(next, " ,0123456789") == ""
+		_, tail, _ := strings.Cut(l.text, "Isr:")
+		return next != "" && strings.Trim(next, " :,0123456789") == "" || len(moves.FindAllString(tail+next, -1)) > len(moves.FindAllString(tail, -1))
 	case strings.Contains(l.text, "Configs:"):
 		// The next topic's line may be broken within its first word.
 		return restOfConfigs.MatchString(next) && !strings.HasPrefix("Topic:", strings.TrimSpace(next)) //nolint:gocritic // next is the prefix.

@@ -178,8 +178,26 @@ func (s *shell) apply(options source.Pairs) {
 			}
 		case "--delete-config":
 			section.Entries = slices.DeleteFunc(section.Entries, func(e source.Entry) bool { return strings.Contains(option.Raw, e.Name) })
-		case "--replica-assignment", "--add-config-file":
+		case "--replica-assignment":
+			assign(section, option)
+		case "--add-config-file":
 			section.Doubts = append(section.Doubts, source.Doubt{Place: option.Place, Keys: source.TopicSettings, Cause: option.Name + " is not read"})
 		}
 	}
+}
+
+// assign reads replica lists, as in 1:2:3,2:3:1. With --alter they are those of all partitions too.
+func assign(section *source.Section, option source.Pair) {
+	doubt := source.Doubt{Place: option.Place, Keys: source.TopicSettings, Cause: option.Name + " is not read"}
+	var partitions []source.Partition
+	for number, list := range strings.Split(option.Raw, ",") {
+		replicas, ok := source.IDs(list, ":")
+		if !ok || option.Err != nil {
+			section.Doubts = append(section.Doubts, doubt)
+			return
+		}
+		partitions = append(partitions, source.Partition{Partition: settings.Partition{Number: number, Replicas: replicas}, Place: option.Place})
+	}
+	doubt.Cause, doubt.Unless = option.Name+" is read only for a question about zones", source.ReplicaLists
+	section.Partitions, section.Doubts = partitions, append(section.Doubts, doubt)
 }

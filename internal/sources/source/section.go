@@ -42,7 +42,8 @@ type Section struct {
 	// Creator is the producer that creates these topics, and is the only one to write to them.
 	Creator *Section
 	Health  *settings.Health
-	Doubts  []Doubt
+	Placement
+	Doubts []Doubt
 	Account
 }
 
@@ -111,6 +112,7 @@ func (s *Section) NoteTransactions(id Pair) {
 // DescribeNode adds what a server's static configuration says about the server itself.
 func (s *Section) DescribeNode(all Pairs, p *Placeholders, origin string) {
 	s.Node = &Node{Origin: origin, Broker: true, Controller: true}
+	s.DescribeServer(all, p, "")
 	if offsets, ok := all.Last("offsets.topic.replication.factor"); ok {
 		s.Node.OffsetsRF, _ = strconv.Atoi(p.Text(offsets.Raw))
 	}

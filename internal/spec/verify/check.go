@@ -89,6 +89,7 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks(c.Bounds)}
 	var described []sources.Configuration
 	var configurations []settings.Resolved
+	c.Input.AboutZones = c.Bounds.HasZoneFaults() || c.Expect.Availability != nil && c.Expect.Availability.ZonesDown != nil
 	reading, err := p.read(c.Input)
 	if err == nil {
 		described, configurations, err = reading.Resolve(c.Input)
