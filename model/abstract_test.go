@@ -97,6 +97,7 @@ type outlook struct {
 func viewOf(s *State, has func(*Replica) bool) outlook {
 	v := outlook{controller: s.controller}
 	v.controller.LeaderEpoch = 0
+	v.controller.Unassigned &^= v.controller.Outside
 	for b := range s.Brokers().All {
 		if r := s.Replica(b); r.up {
 			v.up |= b.set()
@@ -108,10 +109,16 @@ func viewOf(s *State, has func(*Replica) bool) outlook {
 	return v
 }
 
+// agrees leaves out the logs of dropped replicas, which the abstraction deletes sooner.
+func (v outlook) agrees(other outlook) bool {
+	v.has, other.has = v.has&^v.controller.Outside, other.has&^v.controller.Outside
+	return v == other
+}
+
 // epoch is the one that the move belongs to: its leader's, or else the controller's as it ends.
 func (v *move) epoch() Epoch {
 	switch {
-	case slices.Contains([]Action{Append, Deduplicate, Lead, LearnISR, ProposeExpand}, v.Action):
+	case slices.Contains([]Action{Append, Deduplicate, Lead, LearnISR, ProposeExpand, LearnConfig}, v.Action):
 		return v.to.Replica(v.Broker).epoch
 	case slices.Contains([]Action{Fetch, Report, Truncate}, v.Action):
 		return v.from.Replica(v.Peer).epoch
@@ -157,9 +164,10 @@ func matchEntry(abstraction *Model, run []move, e slot) error {
 		allowed := func(_, to *State, step Step) bool {
 			// A fetch of other entries only tells the leader where the follower is.
 			alike := step.Action == v.Action || step.Action == Report && v.Action == Fetch
-			return alike && step.Broker == v.Broker && abstractView(to) == next
+			// Any number of partitions leaves links to mend where the run has none.
+			return (alike && step.Broker == v.Broker || step.Action == Heal && step.Zone == 0) && abstractView(to).agrees(next)
 		}
-		if !sh.spread(allowed, func(s *State) bool { return abstractView(s) == next && (s.promised() || !promise) }) {
+		if !sh.spread(allowed, func(s *State) bool { return abstractView(s).agrees(next) && (s.promised() || !promise) }) {
 			return fmt.Errorf("abstraction %d of %+v has no match for %+v, from %+v to %+v (promise: %t)", a, e, v.Step, now, next, promise)
 		}
 		now = next
@@ -177,13 +185,16 @@ func uncounting(set FaultSet, random *rand.Rand) FaultSet {
 	return set
 }
 
-// abstractScenario has more of what the abstractions have to get right: deposed leaders, and fsync.
+// abstractScenario has more of what the abstractions have to get right: deposed leaders, fsync, zones and events.
 func abstractScenario(random *rand.Rand, size size) scenario {
 	c := randomScenario(random, size)
 	c.faults[TornRoll] = 0
 	if random.IntN(3) == 0 {
 		c.faults = oneOf(random, FaultSet{Rebalance: 2, Crash: 1}, FaultSet{Partition: 2, Drop: 1}, FaultSet{Crash: 1, Partition: 1, Drop: 1},
 			FaultSet{DiskLoss: 2, Drop: 1}, FaultSet{Crash: 2, PowerLoss: 1, Partition: 1}, FaultSet{Drop: 2, Expire: 1})
+	}
+	if random.IntN(3) == 0 {
+		c.addPlot(random)
 	}
 	return c
 }
@@ -196,10 +207,11 @@ func matchMarked(seed int, spoil func(*Model)) error {
 	c := abstractScenario(random, oneOf(random, size{2, 2, 4}, size{3, 2, 3}, size{3, 3, 5}, size{4, 2, 4}))
 	run := randomRun(c.model(NoReduction), random)
 	for _, a := range onlyMarked {
-		if !a.Covers(c.Config, c.faults) || len(run) == 0 || a == MarkedEarlierBatch && c.Producer.Fresh {
+		faults := uncounting(c.faults, random)
+		if !a.Covers(c.Config, faults) || len(run) == 0 || a == MarkedEarlierBatch && c.Producer.Fresh {
 			continue
 		}
-		m := New(c.Config, Options{Faults: uncounting(c.faults, random), Abstraction: a})
+		m := New(c.Config, Options{Faults: faults, Abstraction: a})
 		spoil(m)
 		for i, v := range run {
 			e, ok := v.written()
@@ -425,7 +437,7 @@ func TestAbstractStatesPackAndRename(t *testing.T) {
 	forScenarios(t, 300, walkSizes, func(t *testing.T, c scenario, random *rand.Rand) {
 		t.Helper()
 		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, MarkedAck, MarkedRead), Reduction: KeepTraces}
-		if !options.Abstraction.Covers(c.Config, c.faults) {
+		if !options.Abstraction.Covers(c.Config, options.Faults) {
 			return
 		}
 		m := New(c.Config, options)
@@ -437,7 +449,7 @@ func TestAbstractStatesPackAndRename(t *testing.T) {
 				t.Fatalf("packed %+v\nunpacked %+v", v.to, got)
 			}
 			if renamed.rf > 1 {
-				renamed.rename(&renaming{0, 2, 1, 3, 4, 5})
+				renamed.rename(&renaming{0, 2, 1, 3, 4, 5, 6})
 			}
 			m.Canonical(&renamed)
 			if m.Canonical(&got); got != renamed {

@@ -90,7 +90,7 @@ const (
 	IsolateZone
 	// SplitZones is the fault ZoneSplit: nothing passes between Zone and OtherZone until a Heal.
 	SplitZones
-	// Heal ends the cut of Zone, from OtherZone if any, or makes Broker's links reliable again.
+	// Heal ends the cut of Zone, from OtherZone if any, or without a Zone the partitions that its event waits out.
 	Heal
 	// StopVoters: all of the controller's voters stop.
 	StopVoters

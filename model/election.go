@@ -23,6 +23,7 @@ type change struct {
 	isr, elr BrokerSet
 	Assignment
 	mayBeUnclean bool
+	order        *[MaxRF]BrokerID
 }
 
 // draft starts a change to isr, in which unclean leaves the ELR.
@@ -36,7 +37,7 @@ func (k *kafka) draft(s *State, isr, unclean BrokerSet) change {
 // under min.isr. They have every committed record, since the high watermark stood still. It is not
 // filtered by the replica list.
 func (k *kafka) draftWith(s *State, a Assignment, isr BrokerSet) change {
-	ch := change{isr: isr, Assignment: a}
+	ch := change{isr: isr, Assignment: a, order: &k.topic(s).order}
 	if a.moving() {
 		k.complete(s, &ch)
 	}
@@ -49,7 +50,7 @@ func (k *kafka) draftWith(s *State, a Assignment, isr BrokerSet) change {
 // unchanged is a change that has only an election.
 func (k *kafka) unchanged(s *State) change {
 	c := &s.controller
-	return change{c.ISR, c.ELR, c.Assignment, k.topic(s).uncleanElection}
+	return change{c.ISR, c.ELR, c.Assignment, k.topic(s).uncleanElection, &k.topic(s).order}
 }
 
 // reconsider takes leaving out of the ISR and unclean out of the ELR, and finds a leader if need be.
@@ -57,8 +58,7 @@ func (k *kafka) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step S
 	k.decide(s, k.draft(s, s.controller.ISR&^leaving.set(), unclean), step)
 }
 
-// decide makes a change. Kafka takes the first candidate in assignment order and never compares logs, so
-// each candidate is a successor.
+// decide makes a change. Each candidate is a successor.
 func (k *kafka) decide(s *State, ch change, step Step) {
 	candidates, election := k.successors(s, ch)
 	if step.Election = election; candidates == 0 {
@@ -86,6 +86,10 @@ func (k *kafka) build(s *State, ch change, step Step) {
 	switch c, p := &s.controller, &k.config.Protocol; {
 	case ch.isr.Has(c.Leader) && step.Action == AcceptISR:
 		k.commit(s, c.Leader, ch, p.ShrinkKeepsEpoch)
+		// The answer to a proposal carries no settings.
+		if r := s.Replica(c.Leader); r.nInbox == 1 && r.inbox[0].epoch == r.epoch {
+			r.inbox[0].version = r.version
+		}
 	case ch.isr.Has(c.Leader):
 		k.commit(s, c.Leader, ch, p.FenceKeepsEpoch)
 	case step.Elected != 0:
@@ -130,6 +134,20 @@ func (k *kafka) waitingCandidates(s *State) (BrokerSet, Election) {
 // unelectable is the brokers that ReplicationControlManager.LeaderAcceptor refuses.
 func (c *Controller) unelectable() BrokerSet { return c.Fenced | c.Stopping | c.Unassigned }
 
+// first is those of the brokers that may come first in the replica list. Kafka takes that one, and never
+// compares logs. Only a reassignment makes the order known.
+func (ch *change) first(s *State, brokers BrokerSet) BrokerSet {
+	for _, name := range ch.order {
+		if name == 0 {
+			break
+		}
+		if b := s.named(name.set()) & brokers; b != 0 {
+			return b
+		}
+	}
+	return brokers
+}
+
 // candidates is PartitionChangeBuilder.electAnyLeader.
 func (k *kafka) candidates(s *State, ch change) (BrokerSet, Election) {
 	c, all, isr, elr := &s.controller, s.Brokers()&^ch.Outside, ch.isr, ch.elr
@@ -140,13 +158,13 @@ func (k *kafka) candidates(s *State, ch change) (BrokerSet, Election) {
 	}
 	switch {
 	case isr&active != 0:
-		return isr & active, FromISR
+		return ch.first(s, isr&active), FromISR
 	case isr == 0 && elr&active != 0:
-		return elr & active, FromELR
+		return ch.first(s, elr&active), FromELR
 	case isr|elr == 0 && last != 0:
 		return last, LastKnownLeader
 	case ch.mayBeUnclean:
-		return active, Unclean
+		return ch.first(s, active), Unclean
 	default:
 		return 0, NoElection
 	}

@@ -5,25 +5,34 @@ import (
 	"testing"
 )
 
-// One event may strike several brokers. That must be what the same faults give one after the other.
-func TestStrikesCompose(t *testing.T) {
-	forScenarios(t, 60, []size{{3, 2, 2}}, func(t *testing.T, c scenario, random *rand.Rand) {
+func TestAZoneGoesDownInOneInstant(t *testing.T) {
+	forWalks(t, NoReduction, func(t *testing.T, m *Model, s *State, _ *rand.Rand) {
 		t.Helper()
-		kind := oneOf(random, Crash, Partition, PowerLoss, DiskLoss, TornRoll, Restart)
-		f, m := &faults[kind], c.model(NoReduction)
-		walk(m, initial(m), random, func(s *State) {
-			together, inTurn := *s, *s
-			for b := range (s.Brokers() &^ BrokerID(3).set()).All {
-				ways := f.ways(&m.kafka, &together, Step{Action: f.action, Broker: b}, nil)
-				if !s.Replica(b).up || len(ways) == 0 {
-					continue
-				}
-				step := f.strike(&m.kafka, &together, oneOf(random, ways...))
-				inTurn.budget[kind]++
-				inTurn, _, _ = m.Successor(&inTurn, func(taken Step) bool { return taken == step })
+		m.Next(s, func(next *State) {
+			step := m.Step()
+			kind, _ := step.Action.Fault()
+			if s.doom != 0 && (kind != s.doom || step.Zone != m.kafka.zoneOf(s, step.Broker) || next.budget != s.budget) {
+				t.Fatalf("%+v comes between the strikes on a zone", step)
 			}
-			if together != inTurn {
-				t.Fatalf("%s on two brokers gives\n%+v\nand in turn\n%+v", kind, together, inTurn)
+			if step.Zone == 0 || next.doom != 0 || step.Action > WipeZone {
+				return
+			}
+			if left := next.where(func(r *Replica) bool { return r.up && m.kafka.config.Layout.Of[r.name] == step.Zone }); left != 0 {
+				t.Fatalf("%+v leaves the brokers %b of its zone running", step, left)
+			}
+		})
+	})
+}
+
+func TestNothingIsDecidedWithoutAQuorum(t *testing.T) {
+	forWalks(t, NoReduction, func(t *testing.T, m *Model, s *State, _ *rand.Rand) {
+		t.Helper()
+		m.Next(s, func(next *State) {
+			was := s.controller
+			// Only the model keeps this of a replica that has been dropped.
+			was.Unassigned &= next.controller.Unassigned
+			if s.noQuorum && next.controller != was {
+				t.Fatalf("%+v changes %+v to %+v", m.Step(), was, next.controller)
 			}
 		})
 	})

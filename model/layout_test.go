@@ -12,7 +12,7 @@ import (
 )
 
 // searchFiles join Kafka to the search. Every other file is a reduction's, an abstraction's or an actor's.
-var searchFiles = []string{"model.go", "facts.go", "pack.go", "unpack.go", "validate.go", "decide.go"}
+var searchFiles = []string{"model.go", "facts.go", "pack.go", "unpack.go", "validate.go", "decide.go", "probe.go"}
 
 func ofSearch(file string) bool {
 	return strings.HasPrefix(file, "reduce") || strings.HasPrefix(file, "abstract") || slices.Contains(searchFiles, file)

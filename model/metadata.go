@@ -49,20 +49,40 @@ func (k *kafka) deliverMetadata(s *State) {
 			if u.isr == 0 && !r.Leads() {
 				continue
 			}
-			t := k.fork(s)
-			if deposed && !k.config.Protocol.OneMetadataLog {
-				clear(t.Replica(b).reported[:]) // ZooKeeper's controller tells it of each change in turn
+			for version := r.version; version <= k.newestKnown(s, r, u); version++ {
+				k.deliver(s, Step{Broker: b, ISR: u.isr, Count: uint8(i) + 1, variant: version}, deposed)
 			}
 			deposed = deposed || u.isr == 0
-			action := k.apply(t, b, u)
-			// BrokerMetadataPublisher applies settings after partitions. The answer to a proposal has none.
-			if answer := action == LearnISR && u.isr == r.proposed; !answer && k.config.Protocol.OneMetadataLog {
-				t.Replica(b).version = max(r.version, u.version)
-			}
-			t.Replica(b).dropUpdates(uint8(i) + 1)
-			k.take(Step{Action: action, Broker: b, ISR: u.isr, Count: uint8(i) + 1})
 		}
 	}
+}
+
+// newestKnown is the last change of min.isr that r may have replayed before u. A leader does that in
+// steps of its own.
+func (k *kafka) newestKnown(s *State, r *Replica, u update) uint8 {
+	switch {
+	case r.Leads():
+		return r.version
+	case k.config.Protocol.OneMetadataLog:
+		return max(r.version, u.version)
+	}
+	return s.version
+}
+
+// deliver applies the update that the step counts to. BrokerMetadataPublisher applies the settings of a
+// delta after its partitions.
+func (k *kafka) deliver(s *State, step Step, deposed bool) {
+	t := k.fork(s)
+	r := t.Replica(step.Broker)
+	u, oneLog := r.inbox[step.Count-1], k.config.Protocol.OneMetadataLog
+	if r.version = step.variant; deposed && !oneLog {
+		clear(r.reported[:]) // ZooKeeper's controller tells it of each change in turn
+	}
+	if step.Action = k.apply(t, step.Broker, u); oneLog {
+		r.version = max(r.version, u.version)
+	}
+	r.dropUpdates(step.Count)
+	k.take(step)
 }
 
 // apply is Partition.makeLeader and makeFollower. A new leader keeps its log and its own high

@@ -2,8 +2,12 @@ package model
 
 // This file holds what operators ask of the controller: other settings, and an election.
 
-// topic is the settings that only the controller reads.
-type topic struct{ uncleanElection, elr bool }
+// topic is what only the controller reads.
+type topic struct {
+	uncleanElection, elr bool
+	// order is how the replica list begins, by name, if a reassignment has said so.
+	order [MaxRF]BrokerID
+}
 
 // A view is the metadata that decides a partition's min.isr, as someone knows it.
 type view struct {
@@ -15,7 +19,7 @@ type view struct {
 
 func (s *State) view() view { return view{s.version, s.controller.Outside} }
 
-func (k *kafka) topic(s *State) topic { return k.topics[s.event] }
+func (k *kafka) topic(s *State) *topic { return &k.topics[s.event] }
 
 // underMinISR is Partition.effectiveMinIsr and ReplicationControlManager.getTopicEffectiveMinIsr.
 func (k *kafka) underMinISR(s *State, v view, isr BrokerSet) bool {
@@ -36,7 +40,7 @@ func (c *Config) effectiveMinISR(minISR, replicas int) int {
 func (k *kafka) operate(s *State, e *Event, step Step) {
 	switch e.Verb {
 	case MoveReplicas:
-		k.reassign(s, s.named(e.Targets()), step)
+		k.reassign(s, e, step)
 	case CancelMove:
 		k.cancelReassignment(s, step)
 	case ElectUnclean:

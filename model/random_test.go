@@ -17,19 +17,32 @@ func (c scenario) model(reduction Reduction) *Model {
 	return New(c.Config, Options{Faults: c.faults, Reduction: reduction})
 }
 
-func (c scenario) String() string { return fmt.Sprintf("%+v with %s", c.Config, c.faults) }
+func (c scenario) String() string {
+	return fmt.Sprintf("%+v with %s", struct {
+		RF, MinISR, Records       int
+		Unclean, Fsync, ELR, Caps bool
+		Protocol
+		Producer
+		Layout
+		Completion
+		Events []Event
+	}{c.RF, c.MinISR, c.Records, c.UncleanElection, c.Fsync, c.ELR, c.CapsMinISR, c.Protocol, c.Producer, c.Layout, c.Completion, c.Story.Events()}, c.faults)
+}
 
 // size bounds a random scenario.
 type size struct{ rf, records, faults int }
 
-// forScenarios runs check on n scenarios, each from a seed of its own.
+// forScenarios runs check on n scenarios, each from a seed of its own, and on half as many with a layout or a story.
 func forScenarios(t *testing.T, n int, sizes []size, check func(*testing.T, scenario, *rand.Rand)) {
 	t.Helper()
-	for seed := range n {
+	for seed := range n + n/2 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			c := randomScenario(random, sizes[seed%len(sizes)])
+			if seed >= n {
+				c.addPlot(random)
+			}
 			t.Log(c)
 			if err := c.Validate(); err != nil {
 				t.Fatal(err)
@@ -125,7 +138,7 @@ func walk(m *Model, s State, random *rand.Rand, visit func(*State)) {
 			return
 		}
 		choice := oneOf(random, next...)
-		for try := 0; try < 3 && choice.budget != s.budget; try++ {
+		for try := 0; try < 3 && (choice.budget != s.budget || choice.event != s.event); try++ {
 			choice = oneOf(random, next...)
 		}
 		if s = choice; s.overflowed {

@@ -15,8 +15,8 @@ func (s *State) Replicas() BrokerSet { return s.Brokers() &^ s.controller.Outsid
 
 // reassign is ReplicationControlManager.changePartitionReassignment. Of a reassignment under way it
 // keeps the added or removed replicas, where the new one has none.
-func (k *kafka) reassign(s *State, targets BrokerSet, step Step) {
-	a := s.controller.Assignment
+func (k *kafka) reassign(s *State, e *Event, step Step) {
+	a, targets := s.controller.Assignment, s.named(e.Targets())
 	if added := targets & a.Outside; added != 0 {
 		a.Adding = added
 	}
@@ -24,8 +24,9 @@ func (k *kafka) reassign(s *State, targets BrokerSet, step Step) {
 		a.Removing = removed
 	}
 	a.Outside &^= targets
-	step.Action = Reassign
-	k.decide(s, k.draftWith(s, a, s.controller.ISR), step)
+	ch := k.draftWith(s, a, s.controller.ISR)
+	ch.order, step.Action = &e.Replicas, Reassign
+	k.decide(s, ch, step)
 }
 
 // cancelReassignment is ReplicationControlManager.cancelPartitionReassignment, which ignores min.isr.

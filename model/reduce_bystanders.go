@@ -3,7 +3,7 @@ package model
 // idleBystanders skips the steps that only turn a broker into a fenced bystander. For every run
 // with such a step there is one without it that does the same and is no longer.
 var idleBystanders = reduction{
-	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects &^ changesMinISR &^ changesElections,
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects &^ changesElections,
 	within:  withBrokers,
 	filters: map[Action]filter{Fence: fenceMatters, ProposeShrink: shrinkMatters},
 }
@@ -45,7 +45,7 @@ func fenceMatters(m *Model, from, _ *State, step Step) bool {
 // The controller can fence it instead, at the moment when it would accept the shrink.
 func shrinkMatters(m *Model, from, _ *State, step Step) bool {
 	config, dropped := &m.kafka.config, from.dropped(step)
-	if dropped.Len() != 1 || from.controller.Fenced&dropped != 0 || from.controller.moving() {
+	if dropped.Len() != 1 || from.controller.Fenced&dropped != 0 || m.kafka.effectsFrom[0]&(changesMinISR|movesReplicas) != 0 {
 		return true
 	}
 	for f := range dropped.All {

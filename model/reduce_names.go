@@ -1,15 +1,19 @@
 package model
 
+import "slices"
+
 // aliases gives each broker the lowest name that what lies ahead treats just as its own. Symmetry then
 // holds between those that share one.
 type aliases [MaxRF + 1]BrokerID
 
 // aliasesFrom is for the events from an index on, and for whether zones still matter.
-func (c *Config) aliasesFrom(first int, zones bool) (to aliases) {
+func (k *kafka) aliasesFrom(first eventIndex, zones bool) (to aliases) {
+	c := &k.config
 	type treatment struct {
-		zone          Zone
-		votes         bool
-		named, listed [MaxEvents]bool
+		zone  Zone
+		votes bool
+		named [MaxEvents]bool
+		place [MaxEvents + 1]int
 	}
 	lowest := map[treatment]BrokerID{}
 	for b := BrokerID(1); int(b) <= c.Brokers(); b++ {
@@ -17,8 +21,10 @@ func (c *Config) aliasesFrom(first int, zones bool) (to aliases) {
 		if zones {
 			t.zone = c.Layout.Of[b]
 		}
-		for i := first; i < MaxEvents; i++ {
-			t.named[i], t.listed[i] = c.Story[i].Target.Broker == b, c.Story[i].Targets().Has(b)
+		for i := first; i <= MaxEvents; i++ {
+			if t.place[i] = slices.Index(k.topics[i].order[:], b); i < MaxEvents {
+				t.named[i] = c.Story[i].Target.Broker == b
+			}
 		}
 		if lowest[t] == 0 {
 			lowest[t] = b
@@ -36,7 +42,7 @@ func (m *Model) forgetNames(s *State, ahead effects) {
 	}
 	to := &m.aliases[s.event][zones]
 	if to[1] == 0 {
-		*to = m.kafka.config.aliasesFrom(int(s.event), zones == 1)
+		*to = m.kafka.aliasesFrom(s.event, zones == 1)
 	}
 	for i := range s.rf {
 		s.replicas[i].name = to[s.replicas[i].name]

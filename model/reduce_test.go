@@ -208,7 +208,11 @@ func TestNoReductionTakesKafkasStepsAsTheyAre(t *testing.T) {
 		var want []State
 		k := newKafka(m.kafka.config)
 		k.offer = func(Step) { want = append(want, k.next) }
-		k.steps(s)
+		if s.doom != 0 {
+			k.strikeDoomed(s)
+		} else {
+			k.steps(s)
+		}
 		got := successors(m, s)
 		for i := range got {
 			m.Canonical(&got[i])

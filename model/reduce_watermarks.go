@@ -45,7 +45,8 @@ func fetchShows(m *Model, from, to *State, step Step) bool {
 }
 
 func newestCheckpoint(_ *Model, from, to *State, step Step) bool {
-	return step.Checkpoint == min(from.Replica(step.Broker).highWatermark, to.Replica(step.Broker).end)
+	// The step may also have deleted the log of a dropped replica.
+	return step.Checkpoint >= min(from.Replica(step.Broker).highWatermark, to.Replica(step.Broker).end)
 }
 
 // answersDuplicate is false if a duplicate was just put to wait for the high watermark. Left

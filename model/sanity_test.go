@@ -27,10 +27,11 @@ func TestStatesAreSane(t *testing.T) {
 		t.Helper()
 		c := s.controller
 		claims := map[string]bool{
-			"the leader is in the ISR":         c.Leader == 0 || c.ISR.Has(c.Leader),
-			"the ISR and the ELR are disjoint": c.ISR&c.ELR == 0,
-			"only ELR lets the ISR be empty":   m.kafka.config.ELR || c.ISR != 0 && c.ELR == 0,
-			"no record is acked and failed":    s.Acked()&s.Failed() == 0,
+			"the leader is in the ISR":                        c.Leader == 0 || c.ISR.Has(c.Leader),
+			"the ISR and the ELR are disjoint":                c.ISR&c.ELR == 0,
+			"only ELR lets the ISR be empty":                  m.kafka.topic(s).elr || c.ISR != 0 && c.ELR == 0,
+			"the ISR and the changes are in the replica list": (c.ISR|c.Adding|c.Removing)&c.Outside == 0,
+			"no record is acked and failed":                   s.Acked()&s.Failed() == 0,
 		}
 		var led epochSet
 		for b := range s.Brokers().All {
@@ -95,7 +96,7 @@ func TestCanonicalFormIgnoresBrokerNames(t *testing.T) {
 		if s.rf > 3 && random.IntN(10) > 0 {
 			return
 		}
-		forRenamings(renaming{0, 1, 2, 3, 4, 5}, s.rf, func(to renaming) {
+		forRenamings(renaming{0, 1, 2, 3, 4, 5, 6}, s.rf, func(to renaming) {
 			got := *s
 			got.rename(&to)
 			if m.Canonical(&got); got != want {
@@ -116,7 +117,7 @@ func TestCanonicalFormOfBrokersThatAreAlike(t *testing.T) {
 			s.Replica(link[0]).timeouts[link[1]] = 1
 		}
 		forms := map[State]bool{}
-		forRenamings(renaming{0, 1, 2, 3, 4, 5}, s.rf, func(to renaming) {
+		forRenamings(renaming{0, 1, 2, 3, 4, 5, 6}, s.rf, func(to renaming) {
 			got := s
 			got.rename(&to)
 			got.sortBrokers()

@@ -142,6 +142,17 @@ func (c *Config) Brokers() int {
 	return n
 }
 
+// MinISRs is MinISR, and then each value that the story sets.
+func (c *Config) MinISRs() []int {
+	values := []int{c.MinISR}
+	for _, e := range c.Story.Events() {
+		if e.Verb == SetMinISR {
+			values = append(values, e.MinISR)
+		}
+	}
+	return values
+}
+
 // names reports whether a return of t is one of who: a broker with its zone, voters with theirs, or a cut.
 func (t Target) names(who Target) bool {
 	inZone := func(z Zone) bool { return z != 0 && slices.Contains(who.Zones[:], z) }

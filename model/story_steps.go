@@ -238,12 +238,17 @@ func (k *kafka) unsound(s *State) BrokerSet {
 }
 
 func (k *kafka) mendLinks(s *State, step Step) {
-	for step.Broker = range k.unsound(s).All {
-		r := k.fork(s).Replica(step.Broker)
+	unsound := k.unsound(s)
+	if unsound == 0 {
+		return
+	}
+	t := k.fork(s)
+	for b := range unsound.All {
+		r := t.Replica(b)
 		if r.timeouts = [MaxRF + 1]uint8{}; r.flakyUntil == s.event {
 			r.flakyUntil = 0
 		}
-		step.Action = Heal
-		k.take(step)
 	}
+	step.Action = Heal
+	k.take(step)
 }

@@ -22,6 +22,13 @@ func snapshot(config *model.Config, s *model.State) State {
 			ID: int(b), Zone: config.Layout.Names[config.Layout.Of[b]], Up: r.Up(), Leads: r.Leads(), LeaderEpoch: int(r.LeaderEpoch()),
 			Log: logNames(r, 0, r.LogEnd()), EarlierBatch: hasEarlierBatch(r),
 			HighWatermark: shownOffset(r, r.HighWatermark()), ISR: ifAny(r.ISR()),
+			Lagging: r.Lagging(), CutOff: r.CutOff(),
+		}
+		if r.Leads() && config.Story.Has(model.MoveReplicas) {
+			broker.Replicas = brokerNumbers(s.Brokers() &^ r.Outside())
+		}
+		if r.Leads() && config.Story.Has(model.SetMinISR) {
+			broker.MinISR = config.MinISRs()[r.MinISRChanges()]
 		}
 		state.Brokers = append(state.Brokers, broker)
 	}

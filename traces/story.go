@@ -3,7 +3,6 @@ package traces
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kafkamc/internal/text/markup"
@@ -61,7 +60,7 @@ func (s *story) standstill(stop invariants.Outage) (cause string) {
 func (s *story) events(step model.Step) string {
 	var notes []string
 	first := s.before().EventsOver()
-	if step.Event != 0 {
+	if step.Event != 0 && step.Action != model.Heal {
 		notes, first = append(notes, fmt.Sprint("event ", step.Event)), first+1
 	}
 	for i := first; i < s.now().EventsOver(); i++ {
@@ -79,8 +78,8 @@ func (s *story) zoneName(z model.Zone) string { return s.config.Layout.Names[z] 
 
 func (s *story) healSentence(step model.Step) string {
 	switch {
-	case step.Broker != 0:
-		return step.Broker.String() + "'s network links are sound again"
+	case step.Zone == 0:
+		return "the unreliable links are sound again"
 	case step.OtherZone != 0:
 		return fmt.Sprintf("the link between zones %s and %s is back", s.zoneName(step.Zone), s.zoneName(step.OtherZone))
 	}
@@ -107,7 +106,7 @@ func setting(e model.Event) (key, value string) {
 
 func (s *story) configSentence(step model.Step) string {
 	if step.Action == model.LearnConfig {
-		return fmt.Sprintf("%s learns that min.isr is %d", step.Broker, s.minISR(step.Count))
+		return fmt.Sprintf("%s learns that min.isr is %d", step.Broker, s.config.MinISRs()[step.Count])
 	}
 	key, value := setting(s.config.Story[step.Event-1])
 	text := fmt.Sprintf("an operator sets %s to %s", strings.Replace(key, "min-isr", "min.isr", 1), value)
@@ -115,11 +114,6 @@ func (s *story) configSentence(step model.Step) string {
 		text += fmt.Sprintf(", and the controller drops %s from the ELR", andList(brokerNames(left)))
 	}
 	return text
-}
-
-// minISR is the value that a change, counted from 1, has set.
-func (s *story) minISR(change uint8) int {
-	return slices.DeleteFunc(slices.Clone(s.config.Story[:]), func(e model.Event) bool { return e.Verb != model.SetMinISR })[change-1].MinISR
 }
 
 func (s *story) operatorSentence(step model.Step) string {

@@ -108,4 +108,10 @@ type Broker struct {
 	HighWatermark int  `json:"high_watermark"`
 	// ISR is the committed ISR as a leader knows it.
 	ISR []int `json:"isr,omitempty"`
+	// Replicas and MinISR are a leader's too, if the story changes them.
+	Replicas []int `json:"replicas,omitempty"`
+	MinISR   int   `json:"min_isr,omitempty"`
+	// Lagging: an event keeps it out of the ISR. CutOff: one has partitioned it for good.
+	Lagging bool `json:"lagging,omitempty"`
+	CutOff  bool `json:"cut_off,omitempty"`
 }

@@ -1,0 +1,88 @@
+package model
+
+import "math/rand/v2"
+
+// addPlot trades some of the scenario's faults for zone faults and events.
+func (c *scenario) addPlot(random *rand.Rand) {
+	n, brokers := c.faults.Total(), c.RF
+	if c.Protocol.OneMetadataLog && c.Protocol.AlterPartition && random.IntN(3) == 0 {
+		brokers = min(c.RF+1, MaxRF)
+	}
+	zoned := random.IntN(2) == 0
+	if zoned {
+		c.Layout = randomLayout(random, brokers)
+	}
+	c.CapsMinISR, c.Completion = c.Protocol.MinISRGatesWatermark, oneOf(random, AddedInSync, TargetsInSync, TargetsInSyncIfFewer)
+	var events []Event
+	if brokers > c.RF {
+		events, n = append(events, c.randomMove(random, brokers)), n-1
+	}
+	kinds := c.faults
+	c.faults = FaultSet{}
+	for range n {
+		kind := Fault(random.IntN(int(ZoneCrash)))
+		for try := 0; try < 20 && kinds[kind] == 0; try++ {
+			kind = Fault(random.IntN(int(ZoneCrash)))
+		}
+		if zoned && random.IntN(2) == 0 {
+			kind = ZoneCrash + Fault(random.IntN(int(FaultKinds-ZoneCrash)))
+		}
+		if random.IntN(3) == 0 {
+			c.faults[kind]++
+		} else {
+			events = append(events, c.randomEvents(random, kind, brokers)...)
+		}
+	}
+	copy(c.Story[:], events)
+	c.Layout.Combined = !c.Layout.HasVoters() && brokers >= CombinedVoters && random.IntN(3) == 0
+}
+
+func randomLayout(random *rand.Rand, brokers int) (l Layout) {
+	zones := 2 + random.IntN(2)
+	copy(l.Names[1:], []string{"a", "b", "c"}[:zones])
+	for b := range brokers {
+		l.Of[b+1] = Zone(1 + random.IntN(zones))
+	}
+	for range oneOf(random, 0, 1, 2, 3, 3) {
+		l.Voters[1+random.IntN(zones)]++
+	}
+	return l
+}
+
+// randomMove has the last broker among its targets.
+func (c *scenario) randomMove(random *rand.Rand, brokers int) Event {
+	e := Event{Verb: MoveReplicas, Replicas: [MaxRF]BrokerID{BrokerID(brokers)}}
+	for i, b := range random.Perm(brokers - 1)[:random.IntN(brokers)] {
+		e.Replicas[i+1] = BrokerID(b + 1)
+	}
+	return e
+}
+
+// randomEvents costs about as much as one fault.
+func (c *scenario) randomEvents(random *rand.Rand, kind Fault, brokers int) []Event {
+	broker := Target{Broker: BrokerID(1 + random.IntN(brokers))}
+	strike := Event{Verb: Strike, Fault: kind, Target: oneOf(random, Target{}, broker, broker, Target{Role: TheLeader}, Target{Role: AFollower})}
+	if kind.OfZones() && random.IntN(2) == 0 {
+		strike.Target = Target{Zones: [2]Zone{Zone(1 + random.IntN(2))}}
+	}
+	back, write := Event{Verb: Return, Target: strike.Target}, Event{Verb: Write}
+	lag, setMinISR := Event{Verb: Lag, Target: Target{Role: AFollower}}, Event{Verb: SetMinISR, MinISR: 1 + random.IntN(brokers)}
+	choices := [][]Event{
+		{strike}, {strike}, {strike, back}, {strike, write, back}, {write, strike}, {strike, {Verb: Healthy}},
+		{lag}, {lag, write, {Verb: Return}}, {setMinISR, strike}, {strike, setMinISR}, {lag, setMinISR},
+		{{Verb: Strike, Fault: DiskLoss, Lost: true, Target: broker}},
+		{strike, {Verb: SetUncleanElection, On: !c.UncleanElection}}, {strike, {Verb: ElectUnclean}},
+		{{Verb: Strike, Fault: Crash, Target: Target{Role: TheControllers}}, strike, {Verb: Return}},
+	}
+	if c.RF < 3 {
+		choices = append(choices, []Event{{Verb: Roll, Guard: oneOf(random, Careless, Strimzi, Careful)}})
+	}
+	if p := &c.Protocol; p.MinISRGatesWatermark && p.AlterPartition {
+		choices = append(choices, []Event{strike, {Verb: EnableELR}})
+	}
+	if c.Protocol.OneMetadataLog && c.Protocol.AlterPartition {
+		move := c.randomMove(random, brokers)
+		choices = append(choices, []Event{move, strike}, []Event{strike, move}, []Event{move, strike, {Verb: CancelMove}})
+	}
+	return oneOf(random, choices...)
+}
