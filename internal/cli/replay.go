@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -13,7 +15,6 @@ import (
 	"kafkamc/internal/replay"
 	"kafkamc/internal/saved"
 	"kafkamc/internal/text/markup"
-	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -24,8 +25,9 @@ func replayCommand() command {
 		summary:  "run a saved trace on real Kafka brokers",
 		about: `
 Start Apache Kafka on this machine, take it through a trace saved with --format json, and compare
-it with the model after every step. Then heal the cluster and show what a consumer reads. Of several
-traces in FILE, the first is taken. "-" is standard input.
+it with the model after every step. Then heal the cluster and show what a consumer reads. After a run
+in which events stop writes, try to write instead. Of several traces in FILE, the first is taken.
+"-" is standard input.
 
 It needs a JDK. Kafka comes from --kafka-home or KAFKA_HOME, or else once from Maven.
 
@@ -46,34 +48,47 @@ func setupReplay(flags *pflag.FlagSet) runFunc {
 	intFlag(flags, &number, "result", "take the trace from result or matrix row `N`, counted from 1")
 	listFlag(flags, &properties, "property", "take the trace of the property `NAME`")
 	home := flags.String("kafka-home", "", "use the unpacked Kafka distribution in `DIR` (default: KAFKA_HOME)")
+	stuck := flags.Bool("stuck", false, "take the run after which writes stop, and confirm that none is acknowledged")
 	keep := flags.Bool("keep", false, "leave the folder with every node's data and log")
 	return func(ctx context.Context, con *console, paths []string) (exitCode, error) {
+		if *stuck && properties != nil {
+			return exitBadInput, errors.New("--stuck and --property each choose a trace; give one")
+		}
 		d, err := loadSelected(con, paths, number, properties)
 		if err != nil {
 			return exitBadInput, err
 		}
-		found := counterexamples(d)
+		var found []replay.Counterexample
+		for _, r := range d.Results {
+			found = append(found, replay.Counterexamples(r)...)
+		}
+		found = slices.DeleteFunc(found, func(c replay.Counterexample) bool {
+			return *stuck && !c.Stuck() || properties != nil && c.Stuck()
+		})
+		if len(found) == 0 && *stuck {
+			return exitBadInput, fmt.Errorf("%s: there is no stuck run; only events that stop writes have one", saved.SourceName(paths[0]))
+		}
 		if len(found) == 0 {
-			return exitBadInput, fmt.Errorf("%s: there is no trace to replay; only a violated property has one",
+			return exitBadInput, fmt.Errorf("%s: there is no trace to replay; only a violated property has one, or events that stop writes",
 				saved.SourceName(paths[0]))
 		}
 		if len(found) > 1 {
-			con.warn(fmt.Sprintf("taking the first of %d traces; --result and --property choose another", len(found)))
+			con.warn(fmt.Sprintf("taking the first of %d traces; --result, --property and --stuck choose another", len(found)))
 		}
 		return runReplay(ctx, con, found[0], cmp.Or(*home, os.Getenv("KAFKA_HOME")), *keep)
 	}
 }
 
-func counterexamples(d saved.Document) []replay.Counterexample {
-	var found []replay.Counterexample
-	for _, r := range d.Results {
-		for _, property := range invariants.All() {
-			if trace := r.Properties[property].Trace; trace != nil {
-				found = append(found, replay.Counterexample{Settings: r.Settings, Property: property, Trace: *trace})
-			}
-		}
+func replayHeading(c replay.Counterexample) string {
+	switch {
+	case c.Stuck():
+		return "writes stop after the events"
+	case c.Trace.Events == 0:
+		return fmt.Sprintf("%s: broken by %s", c.Property, c.Trace.Faults)
+	case c.Trace.Faults.Total() == 0:
+		return fmt.Sprintf("%s: broken by the events", c.Property)
 	}
-	return found
+	return fmt.Sprintf("%s: broken by the events and %s", c.Property, c.Trace.Faults)
 }
 
 func runReplay(ctx context.Context, con *console, c replay.Counterexample, home string, keep bool) (exitCode, error) {
@@ -89,7 +104,7 @@ func runReplay(ctx context.Context, con *console, c replay.Counterexample, home 
 		Notify:    func(message string) { fmt.Fprintln(con.stderr, con.errPalette.Faint(markup.Plain(message))) },
 		Stepped: func(number int, step traces.Step) {
 			if number == 1 {
-				fmt.Fprintf(con.stdout, "%s: broken by %s\n", c.Property, c.Trace.Faults)
+				fmt.Fprintln(con.stdout, replayHeading(c))
 			}
 			fmt.Fprint(con.stdout, replayedStep(number, step))
 		},

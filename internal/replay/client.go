@@ -52,6 +52,12 @@ func (c *client) serves(ctx context.Context, broker cluster.Node) bool {
 	return err == nil
 }
 
+// controllerActive asks for something that only the active controller answers.
+func (c *client) controllerActive(ctx context.Context) bool {
+	response, err := kmsg.NewPtrListPartitionReassignmentsRequest().RequestWith(ctx, c.at(cluster.Controller))
+	return err == nil && response.ErrorCode == 0
+}
+
 // consume returns what a broker serves to a consumer that starts at offset 0.
 func (c *client) consume(ctx context.Context, broker cluster.Node) ([]string, error) {
 	values := []string{}

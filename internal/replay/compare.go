@@ -42,6 +42,9 @@ func (d *driver) observe(ctx context.Context, want traces.State) (traces.State, 
 		return traces.State{}, err
 	}
 	got := traces.State{Controller: history.Latest().Controller}
+	if want.Controller.Replicas == nil {
+		got.Controller.Replicas = nil
+	}
 	// Kafka fences a stopping broker some time before it exits, and the model when it does.
 	got.Controller.Fenced = slices.DeleteFunc(got.Controller.Fenced, func(id int) bool {
 		return d.stopping[cluster.Node(id)] && !slices.Contains(want.Controller.Fenced, id)
@@ -50,6 +53,9 @@ func (d *driver) observe(ctx context.Context, want traces.State) (traces.State, 
 		broker, err := d.observeBroker(ctx, expected)
 		if err != nil {
 			return got, err
+		}
+		if !broker.Up && stray(expected, want) {
+			broker.Log, broker.EarlierBatch = nil, false // it sets the log aside when it starts
 		}
 		got.Brokers = append(got.Brokers, broker)
 	}
@@ -108,6 +114,9 @@ func facts(s traces.State) []fact {
 		{"last known leader", brokerName(c.LastKnownLeader)},
 		{"fenced", idList(c.Fenced)},
 		{"new disk unreported", idList(c.Unassigned)},
+	}
+	if c.Replicas != nil {
+		list = append(list, fact{"replicas", idList(c.Replicas)}, fact{"adding", idList(c.Adding)}, fact{"removing", idList(c.Removing)})
 	}
 	for _, broker := range s.Brokers {
 		list = append(list, fact{brokerName(broker.ID), describe(broker)})

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,10 @@ type driver struct {
 	starting, stopping map[cluster.Node]bool
 	// stoppedIn is the leader epoch that a stopping broker knew when it was told to stop.
 	stoppedIn map[cluster.Node]int
+	// heard is the end of the metadata that each broker has been shown.
+	heard map[cluster.Node]int64
+	// proposed is the ISR of each leader's proposal that is held.
+	proposed map[cluster.Node][]int
 	// reads are what consumers were served along the way.
 	reads []Read
 	notes []string
@@ -67,6 +72,7 @@ func newDriver(c Counterexample, kafka install.Kafka, options Options, mode mode
 		Counterexample: c, plan: newPlan(c.Trace), mode: mode, options: options, kafka: kafka,
 		replication: map[cluster.Node]*links.Replication{},
 		starting:    map[cluster.Node]bool{}, stopping: map[cluster.Node]bool{}, stoppedIn: map[cluster.Node]int{},
+		heard: map[cluster.Node]int64{}, proposed: map[cluster.Node][]int{},
 	}
 }
 
@@ -104,6 +110,9 @@ func (d *driver) run(ctx context.Context) (Outcome, error) {
 	for i, s := range d.plan.steps {
 		err := d.take(ctx, s)
 		if err == nil {
+			err = cmp.Or(d.dropStrays(ctx, s.State), d.keepQuorum(ctx, i+1, s))
+		}
+		if err == nil {
 			err = d.compare(ctx, s.State)
 		}
 		if _, differs := errors.AsType[mismatchError](err); differs && d.mode == lenient {
@@ -117,6 +126,9 @@ func (d *driver) run(ctx context.Context) (Outcome, error) {
 	}
 	if d.mode == stepsOnly {
 		return Outcome{Verdict: Followed, Reason: "Kafka matched the model after every step"}, nil
+	}
+	if d.Stuck() {
+		return d.confirmStuck(ctx)
 	}
 	return d.conclude(ctx)
 }
@@ -155,7 +167,7 @@ var actions = map[model.Action]action{
 	model.MoveLeader:      (*driver).elect,
 	model.Elect:           (*driver).elect,
 	model.AssignDirectory: (*driver).assignDirectory,
-	model.Isolate:         (*driver).isolate,
+	model.Isolate:         (*driver).permit,
 	model.Fence:           (*driver).fence,
 	model.Register:        (*driver).register,
 	model.Unfence:         (*driver).unfence,
@@ -165,6 +177,19 @@ var actions = map[model.Action]action{
 	model.CutPower:        (*driver).crash,
 	model.TearRoll:        (*driver).crash,
 	model.WipeDisk:        (*driver).crash,
+	model.CrashZone:       (*driver).permit,
+	model.CutZonePower:    (*driver).permit,
+	model.WipeZone:        (*driver).permit,
+	model.IsolateZone:     (*driver).permit,
+	model.SplitZones:      (*driver).permit,
+	model.Heal:            (*driver).permit,
+	model.StopVoters:      (*driver).permit,
+	model.StartVoters:     (*driver).permit,
+	model.SetConfig:       (*driver).setConfig,
+	model.LearnConfig:     (*driver).learnConfig,
+	model.ForceElection:   (*driver).elect,
+	model.Reassign:        (*driver).reassign,
+	model.CancelReassign:  (*driver).cancelReassign,
 }
 
 func (d *driver) take(ctx context.Context, s step) error {

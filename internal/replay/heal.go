@@ -8,6 +8,7 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
+	"kafkamc/internal/settings"
 	"kafkamc/traces"
 )
 
@@ -44,6 +45,9 @@ func (d *driver) conclude(ctx context.Context) (Outcome, error) {
 
 // heal brings every broker back, and opens every link but the producer's.
 func (d *driver) heal(ctx context.Context) error {
+	if err := d.startController(ctx); err != nil {
+		return err
+	}
 	for _, broker := range d.cluster.Brokers() {
 		if d.stopping[broker] && d.cluster.Running(broker) {
 			if err := d.finishShutdown(ctx, broker); err != nil {
@@ -76,6 +80,9 @@ func (d *driver) heal(ctx context.Context) error {
 	if err := d.electIfLeaderless(ctx); err != nil {
 		return err
 	}
+	if err := d.forceElection(ctx); err != nil {
+		return err
+	}
 	if err := d.informAll(ctx); err != nil {
 		return err
 	}
@@ -86,9 +93,16 @@ func (d *driver) heal(ctx context.Context) error {
 	return nil
 }
 
-// electIfLeaderless does what the controller's timers would, for a new disk that was reported late.
+// electIfLeaderless does what the controller's timers would, for a new disk that was reported late or
+// a setting that has changed.
 func (d *driver) electIfLeaderless(ctx context.Context) error {
-	for _, unclean := range []bool{false, d.Settings.UncleanElection} {
+	allowed := d.Settings.UncleanElection
+	for _, s := range d.Trace.Steps {
+		if s.Args.Setting == string(settings.UncleanElection) {
+			allowed = s.Args.Value == "true"
+		}
+	}
+	for _, unclean := range []bool{false, allowed} {
 		if history, err := d.history(); err != nil || history.Latest().Leader != 0 {
 			return err
 		}
@@ -99,19 +113,58 @@ func (d *driver) electIfLeaderless(ctx context.Context) error {
 	return nil
 }
 
+// forceElection gives a partition that would stay offline the replica with the most acknowledged records,
+// so that no loss is of this election's making.
+func (d *driver) forceElection(ctx context.Context) error {
+	history, err := d.history()
+	if err != nil || history.Latest().Leader != 0 {
+		return err
+	}
+	offline, best, most := history.Latest(), 0, -1
+	for _, id := range offline.Replicas {
+		values, err := d.log(cluster.Node(id)).Values()
+		if err != nil {
+			return err
+		}
+		if n := len(among(d.acked(), values)); n > most {
+			best, most = id, n
+		}
+	}
+	d.notes = append(d.notes, fmt.Sprintf("the healed cluster had no leader, so %s was elected by force; no replica had more of what was acknowledged",
+		cluster.Node(best)))
+	if err := d.client.operator().Reassign(ctx, unique(append([]int{best}, except(offline.Replicas, offline.Removing)...))); err != nil {
+		return err
+	}
+	return d.client.operator().Elect(ctx, true)
+}
+
+func (d *driver) acked() (records []string) {
+	for _, p := range d.producers {
+		for _, report := range p.Reports() {
+			if report.Exception == "" {
+				records = append(records, report.Record)
+			}
+		}
+	}
+	return records
+}
+
 // settle waits until all replicas are in the ISR and serve the leader's whole log, and returns it.
 func (d *driver) settle(ctx context.Context) (Read, error) {
 	var read Read
 	err := d.await(ctx, "the healed cluster to settle", func() (bool, error) {
 		history, err := d.history()
-		if err != nil || len(history.Latest().ISR) < d.Settings.RF || history.Latest().Leader == 0 {
+		if err != nil {
 			return false, err
 		}
-		read.Broker = cluster.Node(history.Latest().Leader)
+		now := history.Latest()
+		if read.Broker = cluster.Node(now.Leader); now.Leader == 0 || !slices.Equal(now.ISR, now.Replicas) {
+			return false, nil
+		}
 		if read.Values, err = d.log(read.Broker).Values(); err != nil {
 			return false, err
 		}
-		return !slices.ContainsFunc(d.cluster.Brokers(), func(b cluster.Node) bool { return !d.holds(ctx, b, read.Values) }), nil
+		return !slices.ContainsFunc(now.Replicas, func(id int) bool { return !d.holds(ctx, cluster.Node(id), read.Values) }), nil
 	})
 	return read, err
 }

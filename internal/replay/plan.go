@@ -23,16 +23,19 @@ func Obstacle(c Counterexample) string {
 		return fmt.Sprintf("the trace is for %s, and replay produces with Kafka's Java client", s.Client)
 	case s.Idempotence && s.Client.Profile().OnSequenceError != model.BumpEpoch:
 		return fmt.Sprintf("the trace is for %s, which handles sequence errors unlike the client that comes with the brokers", s.Client)
-	case c.Trace.Faults[model.Expire] > 0:
+	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.ExpireBatch }):
 		return "the trace lets one batch expire, and delivery.timeout.ms cannot be made to pass at a chosen step"
 	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.Kill && s.Args.Count > 0 }):
 		return "the trace kills a broker between a write and its sync, and no signal can be timed that well"
 	case !s.Idempotence && splitsRetries(c.Trace.Steps):
 		return "the trace sends two waiting retries to different brokers, and the client cannot be stopped between them"
-	case c.Property == invariants.LogMatching:
-		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
 	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return actions[s.Action] == nil }):
 		return "the trace has a step that replay has no way to force"
+	case newPlan(c.Trace).unorderable:
+		return "the trace prefers a replica that is being removed to one that stays, and Kafka lists those that stay first"
+	case c.Stuck():
+	case c.Property == invariants.LogMatching:
+		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
 	case harms[c.Property] == nil:
 		return fmt.Sprintf("replay cannot tell from Kafka's clients whether %s is broken", c.Property)
 	}
@@ -79,12 +82,18 @@ type plan struct {
 	steps      []step
 	// lagTimesOut is whether some follower is to be found lagging.
 	lagTimesOut bool
+	// unorderable is set if no order of the replicas gives one of the elections.
+	unorderable bool
 }
 
 type step struct {
 	traces.Step
 	// reassignment is set if the replicas must first be put in another order, for an election.
 	reassignment []int
+	// target is that of a Reassign, in the order that later elections need.
+	target []int
+	// noController is set if the controller is to be down after the step.
+	noController bool
 	// answers are the records whose answers must have left a broker before this step ends it.
 	answers []string
 	// outwaits is set if the lag time must pass first, so that the leader can commit.
@@ -100,70 +109,25 @@ func (s step) peer() cluster.Node   { return cluster.Node(s.Args.Peer) }
 func (s step) after(broker cluster.Node) traces.Broker { return s.State.Brokers[broker-1] }
 
 func newPlan(trace traces.Trace) plan {
-	p := plan{assignment: firstAssignment(trace)}
+	p := plan{lagTimesOut: trace.AwayFrom > 0}
 	for i, traced := range trace.Steps {
 		s := step{Step: traced, outwaits: i > 0 && commitsPastOutsider(trace.Steps[:i], traced.State)}
 		switch traced.Action {
 		case model.Kill, model.CutPower, model.WipeDisk, model.TearRoll, model.Stop:
 			s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
 		case model.Shutdown:
+			if traced.Args.Unapproved {
+				s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
+			}
 			s.lastNews = fetchingWhileStopping(traced.Args.Broker, trace.Steps[i:])
 		default:
 		}
 		p.lagTimesOut = p.lagTimesOut || s.outwaits || traced.Action == model.ProposeShrink
 		p.steps = append(p.steps, s)
 	}
-	p.orderReplicas()
+	p.orderReplicas(trace)
+	p.planQuorum()
 	return p
-}
-
-// orderReplicas changes the order right after the election before the one that needs it. Later,
-// that change of the partition could outdate a proposal, or set off an election of its own.
-func (p *plan) orderReplicas() {
-	order, quiet := p.assignment, 0
-	for i, s := range p.steps {
-		if !elects(order, s.Step) {
-			order = unique(append([]int{s.Args.Elected}, order...))
-			p.steps[quiet].reassignment = order
-		}
-		if s.Args.Elected != 0 {
-			quiet = i + 1
-		}
-	}
-}
-
-// firstAssignment lists the brokers in the order that they first lead.
-func firstAssignment(trace traces.Trace) []int {
-	order := []int{trace.Initial.Controller.Leader}
-	for _, s := range trace.Steps {
-		if s.Args.Elected != 0 {
-			order = append(order, s.Args.Elected)
-		}
-	}
-	for _, broker := range trace.Initial.Brokers {
-		order = append(order, broker.ID)
-	}
-	return unique(order)
-}
-
-// elects reports whether the controller, which takes the first candidate in order, would hold the
-// step's election as the model did.
-func elects(order []int, s traces.Step) bool {
-	if s.Args.Elected == 0 || s.Args.Election == model.LastKnownLeader.String() {
-		return true
-	}
-	after := s.State.Controller
-	rivals := order
-	switch s.Args.Election {
-	case model.FromISR.String():
-		rivals = after.ISR
-	case model.FromELR.String():
-		rivals = after.ELR
-	}
-	return !slices.ContainsFunc(order[:slices.Index(order, s.Args.Elected)], func(id int) bool {
-		// A preferred election looks no further than the first replica, whatever its state.
-		return s.Action == model.MoveLeader || slices.Contains(rivals, id) && !slices.Contains(slices.Concat(after.Fenced, after.Unassigned), id)
-	})
 }
 
 // commitsPastOutsider reports whether a leader commits without a replica that could join its ISR.
@@ -179,9 +143,7 @@ func commitsPastOutsider(earlier []traces.Step, after traces.State) bool {
 		if !leader.Leads || leader.HighWatermark <= earlier[len(earlier)-1].State.Brokers[i].HighWatermark {
 			continue
 		}
-		if slices.ContainsFunc(after.Brokers, func(b traces.Broker) bool {
-			return !slices.Contains(leader.ISR, b.ID) && couldJoin(b.ID)
-		}) {
+		if slices.ContainsFunc(except(replicas(after), leader.ISR), couldJoin) {
 			return true
 		}
 	}
@@ -221,15 +183,4 @@ func answersFrom(broker int, later []traces.Step) []string {
 		}
 	}
 	return records
-}
-
-// unique keeps the first of each value.
-func unique[T comparable](values []T) []T {
-	var firsts []T
-	for _, v := range values {
-		if !slices.Contains(firsts, v) {
-			firsts = append(firsts, v)
-		}
-	}
-	return firsts
 }

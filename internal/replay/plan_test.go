@@ -13,6 +13,11 @@ import (
 
 func threeBrokers(steps ...traces.Step) traces.Trace {
 	initial := traces.State{Controller: traces.Controller{Leader: 1}, Brokers: []traces.Broker{{ID: 1}, {ID: 2}, {ID: 3}}}
+	for i := range steps {
+		if steps[i].State.Brokers == nil {
+			steps[i].State.Brokers = initial.Brokers
+		}
+	}
 	return traces.Trace{Initial: initial, Steps: steps}
 }
 
@@ -105,10 +110,7 @@ func TestACommitOutwaitsAnUnfencedReplicaOutsideTheISR(t *testing.T) {
 
 func TestEveryActionCanBeForcedOrIsRefused(t *testing.T) {
 	for a := range model.Actions {
-		var c Counterexample
-		if fault, ok := a.Fault(); ok {
-			c.Trace.Faults[fault] = 1
-		}
+		c := Counterexample{Trace: threeBrokers(traces.Step{Action: a, Args: traces.Args{Broker: 1, ISR: []int{1}}})}
 		if forced, refused := actions[a] != nil, Obstacle(c) != ""; forced == refused {
 			t.Errorf("%s: forced is %t and refused is %t", a, forced, refused)
 		}

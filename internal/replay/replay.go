@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"kafkamc/check"
 	"kafkamc/internal/replay/install"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
@@ -19,8 +20,34 @@ import (
 // Counterexample is a trace that the model has validated, with what it was found for.
 type Counterexample struct {
 	Settings settings.Settings
+	// Property is not read if the trace is Stuck.
 	Property invariants.Property
 	Trace    traces.Trace
+}
+
+// Stuck reports whether the trace is one after which no write is acknowledged.
+func (c Counterexample) Stuck() bool { return c.Trace.AwayFrom > 0 }
+
+// Subject is what the trace is about.
+func (c Counterexample) Subject() string {
+	if c.Stuck() {
+		return "writes"
+	}
+	return c.Property.String()
+}
+
+// Counterexamples lists the traces of a result: those of its properties, and then the stuck one.
+func Counterexamples(r check.Result) []Counterexample {
+	var found []Counterexample
+	for _, property := range invariants.All() {
+		if trace := r.Properties[property].Trace; trace != nil {
+			found = append(found, Counterexample{Settings: r.Settings, Property: property, Trace: *trace})
+		}
+	}
+	if trace := r.Availability.Stuck; trace != nil {
+		found = append(found, Counterexample{Settings: r.Settings, Trace: *trace})
+	}
+	return found
 }
 
 // Options say where to run.

@@ -24,8 +24,14 @@ func (d *driver) setUp(ctx context.Context) error {
 }
 
 func (d *driver) startCluster(ctx context.Context) error {
+	var racks []string
+	for _, broker := range d.Trace.Initial.Brokers {
+		if broker.Zone != "" {
+			racks = append(racks, broker.Zone)
+		}
+	}
 	c, err := cluster.Start(ctx, cluster.Config{
-		Kafka: d.kafka, Dir: d.options.Dir, Brokers: d.Settings.RF, ELR: d.Settings.ELR,
+		Kafka: d.kafka, Dir: d.options.Dir, Brokers: len(d.Trace.Initial.Brokers), Racks: racks, ELR: d.Settings.ELR,
 		BrokerProperties: brokerProperties(d.plan), ControllerProperties: controllerProperties(),
 		Route: func(node cluster.Node, addr string) (string, error) { return d.route(ctx, node, addr) },
 	})
@@ -93,7 +99,8 @@ func (d *driver) establishProducer(ctx context.Context) error {
 	if exception := d.producer().Reports()[0].Exception; exception != "" {
 		return fmt.Errorf("the producer's first record failed with %s", exception)
 	}
-	for _, broker := range d.cluster.Brokers() {
+	for _, id := range d.plan.assignment {
+		broker := cluster.Node(id)
 		committed := func() bool {
 			values, err := d.client.consume(ctx, broker)
 			return err == nil && len(values) > 0

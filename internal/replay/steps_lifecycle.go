@@ -3,7 +3,9 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -12,8 +14,9 @@ import (
 	"kafkamc/model"
 )
 
-// isolate has nothing to do: every link is held already, and later steps let the timeouts fire.
-func (d *driver) isolate(context.Context, step) error { return nil }
+// permit has nothing to do. Every link is held already, and later steps let timeouts fire or stop a
+// zone's brokers. Voters are left to keepQuorum.
+func (d *driver) permit(context.Context, step) error { return nil }
 
 // fence lets the broker's session time out.
 func (d *driver) fence(ctx context.Context, s step) error {
@@ -55,11 +58,7 @@ func (d *driver) register(ctx context.Context, s step) error {
 			return err
 		}
 	}
-	history, err := d.history()
-	if err != nil {
-		return err
-	}
-	return d.reveal(ctx, history.Latest(), broker)
+	return d.revealLatest(ctx, broker)
 }
 
 // assignDirectory waits for the session of a stopping broker in the ISR to end. Nothing can hold it,
@@ -87,6 +86,7 @@ func (d *driver) awaitAssigned(ctx context.Context, broker cluster.Node) error {
 func (d *driver) launch(broker cluster.Node) error {
 	d.starting[broker], d.stopping[broker] = true, false
 	d.controller.Restart(broker)
+	delete(d.proposed, broker)
 	return d.cluster.Launch(broker)
 }
 
@@ -98,6 +98,9 @@ func (d *driver) awaitRecovered(ctx context.Context, broker cluster.Node) error 
 // shutDown starts a controlled shutdown. The broker does not hear that it may go, so it runs on.
 func (d *driver) shutDown(ctx context.Context, s step) error {
 	broker := s.broker()
+	if s.Args.Unapproved {
+		return d.stopUnapproved(ctx, broker)
+	}
 	if s.lastNews != nil {
 		if err := d.inform(ctx, *s.lastNews); err != nil {
 			return err
@@ -106,10 +109,20 @@ func (d *driver) shutDown(ctx context.Context, s step) error {
 	d.stopping[broker], d.stoppedIn[broker] = true, cmp.Or(s.lastNews, new(s.after(broker))).LeaderEpoch
 	d.controller.SetSession(broker, links.Stopping)
 	if err := d.cluster.Terminate(broker); err != nil {
-		return fmt.Errorf("cannot send SIGTERM to %s: %w", broker, err)
+		return err
 	}
 	return d.await(ctx, broker.String()+" to ask for its shutdown",
 		plain(func() bool { return d.controller.ShutdownGranted(broker) }))
+}
+
+// stopUnapproved stops a broker cleanly, while the controller still takes it for running.
+func (d *driver) stopUnapproved(ctx context.Context, broker cluster.Node) error {
+	d.notes = append(d.notes, fmt.Sprintf("the link of %s let it stop at once; with no answer it would have waited 5 minutes first", broker))
+	d.controller.SetSession(broker, links.Deserting)
+	if err := d.cluster.Terminate(broker); err != nil {
+		return err
+	}
+	return d.awaitExit(ctx, broker)
 }
 
 func (d *driver) stop(ctx context.Context, s step) error { return d.finishShutdown(ctx, s.broker()) }
@@ -121,6 +134,10 @@ func (d *driver) finishShutdown(ctx context.Context, broker cluster.Node) error 
 		return err
 	}
 	d.controller.SetSession(broker, links.Renewed)
+	return d.awaitExit(ctx, broker)
+}
+
+func (d *driver) awaitExit(ctx context.Context, broker cluster.Node) error {
 	err := d.await(ctx, broker.String()+" to exit", plain(func() bool { return !d.cluster.Running(broker) }))
 	d.brokerGone(broker)
 	return err
@@ -133,6 +150,9 @@ func (d *driver) crash(_ context.Context, s step) error {
 	d.brokerGone(broker)
 	if s.Action == model.WipeDisk {
 		return os.RemoveAll(d.cluster.DataDir(broker))
+	}
+	if _, err := os.Stat(d.cluster.DataDir(broker)); errors.Is(err, fs.ErrNotExist) {
+		return nil // it was down already, without its disk
 	}
 	start := 0
 	if after.EarlierBatch {

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/metalog"
@@ -16,11 +17,33 @@ func (d *driver) history() (metalog.History, error) {
 
 // learn delivers the metadata that changes a broker's role or ISR, which ends any proposal of its.
 func (d *driver) learn(ctx context.Context, s step) error {
-	if err := d.inform(ctx, s.after(s.broker())); err != nil {
+	broker, believer := s.broker(), s.after(s.broker())
+	history, err := d.history()
+	if err != nil {
 		return err
 	}
-	d.controller.FinishProposal(s.broker())
+	// The answer to a proposal brings no other news.
+	if answered := s.Action == model.LearnISR && slices.Equal(d.proposed[broker], believer.ISR); !answered {
+		d.heard[broker] = history.After(d.heard[broker]).FirstNews(believer).End
+	}
+	if err := d.inform(ctx, believer); err != nil {
+		return err
+	}
+	d.finishProposal(broker)
 	return nil
+}
+
+func (d *driver) learnConfig(ctx context.Context, s step) error {
+	history, err := d.history()
+	if err != nil {
+		return err
+	}
+	unheard := history.After(d.heard[s.broker()])
+	next := slices.IndexFunc(unheard, func(v metalog.Version) bool { return v.MinISR != unheard[0].MinISR })
+	if next < 0 {
+		return mismatchError(fmt.Sprintf("the controller's log has no change of min.isr for %s to learn", s.broker()))
+	}
+	return d.reveal(ctx, unheard[next], s.broker())
 }
 
 // inform gives a broker all the metadata that it can have and still believe what the model's does.
@@ -40,27 +63,54 @@ func (d *driver) inform(ctx context.Context, believer traces.Broker) error {
 		if earlier, found := history.WithInISR(believer.ID).KnownTo(believer); found && d.stopping[broker] {
 			version = earlier
 		}
+		// A leader hears of another min.isr or replica list in a step of its own.
+		if last := history.After(d.heard[broker]).LastAlike(); believer.Leads && last.End < version.End {
+			version = last
+		}
 	}
 	return d.reveal(ctx, version, broker)
 }
 
 // informAll brings every broker up to date, and keeps it there.
 func (d *driver) informAll(ctx context.Context) error {
+	return d.revealLatest(ctx, d.cluster.Brokers()...)
+}
+
+// dropStrays lets the brokers that are no longer replicas hear so, once the model has deleted their logs.
+func (d *driver) dropStrays(ctx context.Context, want traces.State) error {
+	for _, b := range want.Brokers {
+		broker := cluster.Node(b.ID)
+		if data, err := d.log(broker).Read(); err != nil {
+			return err
+		} else if len(data) > 0 && b.Up && stray(b, want) {
+			if err := d.revealLatest(ctx, broker); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func stray(b traces.Broker, s traces.State) bool {
+	return !slices.Contains(replicas(s), b.ID) && len(b.Log) == 0 && !b.EarlierBatch && !b.Leads
+}
+
+func (d *driver) revealLatest(ctx context.Context, brokers ...cluster.Node) error {
 	history, err := d.history()
 	if err != nil {
 		return err
 	}
-	return d.reveal(ctx, history.Latest(), d.cluster.Brokers()...)
+	return d.reveal(ctx, history.Latest(), brokers...)
 }
 
 func (d *driver) reveal(ctx context.Context, version metalog.Version, brokers ...cluster.Node) error {
+	if !d.cluster.Running(cluster.Controller) {
+		return nil // planQuorum has left it running for all news that matters
+	}
 	for _, broker := range brokers {
 		d.controller.Reveal(broker, version.End)
+		d.heard[broker] = max(d.heard[broker], version.End)
 	}
-	return d.awaitApplied(ctx, version, brokers)
-}
-
-func (d *driver) awaitApplied(ctx context.Context, version metalog.Version, brokers []cluster.Node) error {
 	for _, broker := range brokers {
 		applied := func() bool { return d.controller.Applied(broker, version.End) }
 		if err := d.await(ctx, broker.String()+" to apply metadata", plain(applied)); err != nil {
@@ -68,8 +118,4 @@ func (d *driver) awaitApplied(ctx context.Context, version metalog.Version, brok
 		}
 	}
 	return nil
-}
-
-func (d *driver) elect(ctx context.Context, s step) error {
-	return d.client.operator().Elect(ctx, s.Args.Election == model.Unclean.String())
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
 	"kafkamc/model"
@@ -93,6 +95,7 @@ func (d *driver) awaitProposal(ctx context.Context, s step, provoke func() error
 	if err := d.inform(ctx, s.after(leader)); err != nil {
 		return err
 	}
+	d.proposed[leader] = s.Args.ISR
 	d.controller.ExpectProposal(leader, s.Args.ISR)
 	defer d.controller.ExpectProposal(leader, nil)
 	return d.expect(ctx, fmt.Sprintf("%s does not propose ISR %s", leader, idList(s.Args.ISR)), func() (bool, error) {
@@ -114,8 +117,16 @@ func (d *driver) decideISR(_ context.Context, s step) error {
 	if err != nil {
 		return mismatch(err)
 	}
-	if got != "" {
-		d.controller.FinishProposal(s.broker())
+	want := s.Args.Error
+	if s.Args.Elected != 0 {
+		want = kerr.NewLeaderElected.Message // it completes a reassignment, and the old leader stays pending
+	} else if got != "" {
+		d.finishProposal(s.broker())
 	}
-	return checkError(cluster.Controller, "the proposal", got, s.Args.Error)
+	return checkError(cluster.Controller, "the proposal", got, want)
+}
+
+func (d *driver) finishProposal(leader cluster.Node) {
+	d.controller.FinishProposal(leader)
+	delete(d.proposed, leader)
 }

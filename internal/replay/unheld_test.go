@@ -61,7 +61,7 @@ func (u *unheld) must(err error) {
 
 func (u *unheld) write() error {
 	record := fmt.Sprint("record-", len(u.acked))
-	err := write(u.Context(), u.Cluster, model.AcksAll, record, unheldPatience)
+	err := write(u.Context(), u.Cluster, u.Brokers(), model.AcksAll, record, unheldPatience)
 	if err == nil {
 		u.acked = append(u.acked, record)
 	}
@@ -82,6 +82,12 @@ func (u *unheld) await(what string, done func() bool) {
 	if links.Until(ctx, plain(done)) != nil {
 		u.Fatalf("gave up waiting for %s, at %+v", what, u.view())
 	}
+}
+
+func (u *unheld) stop(broker cluster.Node) {
+	u.Helper()
+	u.must(u.Terminate(broker))
+	u.await(broker.String()+" to exit", func() bool { return !u.Running(broker) })
 }
 
 func (u *unheld) awaitISR(isr ...int) {
@@ -120,12 +126,32 @@ func TestTwoOfThreeCombinedNodes(t *testing.T) {
 	})
 	t.Run("stop", func(t *testing.T) {
 		u := start(t)
-		for _, broker := range []cluster.Node{3, 2} {
-			u.must(u.Terminate(broker))
-			u.await(broker.String()+" to exit", func() bool { return !u.Running(broker) })
-		}
+		u.stop(3)
+		u.stop(2)
 		u.awaitISR(1)
 		u.must(u.write())
 		u.awaitEveryAck()
 	})
+}
+
+// No link holds anything back here, so it is Kafka alone that leaves the partition offline.
+func TestMinISRChangedWhileOffline(t *testing.T) {
+	u := startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3}, cluster.Properties{"min.insync.replicas": "2"})
+	for _, broker := range []cluster.Node{3, 2, 1} {
+		u.stop(broker)
+	}
+	if view := u.view(); !slices.Equal(view.ELR, []int{1, 2}) {
+		t.Fatalf("the stops leave %+v; want b1 and b2 in the ELR", view)
+	}
+	u.must(u.client.operator().Set(t.Context(), "min-isr", "1"))
+	for _, broker := range u.Brokers() {
+		u.must(u.Launch(broker))
+	}
+	u.await("every broker to be unfenced", func() bool { return len(u.view().Fenced) == 0 })
+	if failure, view := u.write(), u.view(); failure == nil || view.Leader != 0 {
+		t.Fatalf("the write ended with %v at %+v; want no acknowledgement and no leader", failure, view)
+	}
+	u.must(u.client.operator().Elect(t.Context(), true))
+	u.must(u.write())
+	u.awaitEveryAck()
 }

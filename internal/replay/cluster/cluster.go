@@ -71,6 +71,13 @@ type node struct {
 	stopped bool
 }
 
+// What a node's folder holds.
+const (
+	propertiesFile = "server.properties"
+	dataDir        = "data"
+	logFile        = "server.log"
+)
+
 // startPatience is generous because a busy machine starts every JVM at once.
 const startPatience = 4 * time.Minute
 
@@ -97,7 +104,7 @@ func Warm(ctx context.Context, kafka install.Kafka, dir string) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-c.Exited(1):
+		case <-c.nodes[1].jvm.Exited():
 		}
 		return ctx.Err()
 	})
@@ -111,7 +118,7 @@ func (c *Cluster) start(ctx context.Context) error {
 	}
 	// Voters come last, so that the others start while their storage is formatted.
 	for _, id := range append(slices.DeleteFunc(c.Brokers(), c.votes), c.voters()...) {
-		err := c.properties(id).Write(c.propertiesFile(id))
+		err := c.properties(id).Write(filepath.Join(c.dir(id), propertiesFile))
 		if err == nil && c.votes(id) {
 			err = c.formatVoter(ctx, id)
 		}
@@ -202,15 +209,9 @@ func (c *Cluster) Addr(id Node) string {
 func (c *Cluster) SecureAddr(id Node) string { return c.nodes[id].secure }
 
 // DataDir is a node's log directory.
-func (c *Cluster) DataDir(id Node) string { return filepath.Join(c.dir(id), "data") }
+func (c *Cluster) DataDir(id Node) string { return filepath.Join(c.dir(id), dataDir) }
 
 func (c *Cluster) dir(id Node) string { return filepath.Join(c.config.Dir, id.String()) }
-
-func (c *Cluster) propertiesFile(id Node) string {
-	return filepath.Join(c.dir(id), "server.properties")
-}
-
-func (c *Cluster) logFile(id Node) string { return filepath.Join(c.dir(id), "server.log") }
 
 func (c *Cluster) since(major, minor uint16) bool {
 	return !c.config.Kafka.Version.Before(release.V(major, minor, 0))

@@ -3,6 +3,8 @@
 package cluster_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -11,8 +13,22 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
+	"kafkamc/internal/replay/kafkatest"
 	"kafkamc/internal/settings/release"
 )
+
+func TestDataStaysInAFolderWithAComma(t *testing.T) {
+	c, err := cluster.Start(t.Context(), cluster.Config{
+		Kafka: kafkatest.Install(t, release.Newest), Dir: filepath.Join(t.TempDir(), "one,two"), Brokers: 1,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	if _, err := os.Stat(filepath.Join(c.DataDir(1), "__cluster_metadata-0")); err != nil {
+		t.Error(err)
+	}
+}
 
 func TestSecureListenerTakesALogin(t *testing.T) {
 	kafka, err := install.Find(t.Context(), release.Newest, install.Options{})

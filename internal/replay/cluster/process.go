@@ -22,12 +22,19 @@ func (c *Cluster) Launch(id Node) error {
 			return err
 		}
 	}
-	jvm, err := install.Start(c.config.Kafka.Command("kafka.Kafka", c.propertiesFile(id)), c.logFile(id))
+	jvm, err := c.startJVM(id, "kafka.Kafka", propertiesFile)
 	if err != nil {
 		return fmt.Errorf("cannot start %s: %w", id, err)
 	}
 	c.nodes[id].jvm, c.nodes[id].stopped = jvm, false
 	return nil
+}
+
+// startJVM runs in the node's folder, so that no setting names it: Kafka splits log.dirs at every comma.
+func (c *Cluster) startJVM(id Node, args ...string) (*install.JVM, error) {
+	cmd := c.config.Kafka.Command(args...)
+	cmd.Dir = c.dir(id)
+	return install.Start(cmd, filepath.Join(cmd.Dir, logFile))
 }
 
 // formatBroker writes the one file that a broker needs of kafka-storage.sh, which saves a JVM.
@@ -41,14 +48,14 @@ func (c *Cluster) formatBroker(id Node) error {
 
 // formatVoter runs kafka-storage.sh, which also fixes the cluster's features.
 func (c *Cluster) formatVoter(ctx context.Context, id Node) error {
-	args := []string{"kafka.tools.StorageTool", "format", "-t", clusterID, "-c", c.propertiesFile(id)}
+	args := []string{"kafka.tools.StorageTool", "format", "-t", clusterID, "-c", propertiesFile}
 	switch {
 	case c.since(4, 0) && c.config.ELR:
 		args = append(args, "--feature", "eligible.leader.replicas.version=1")
 	case c.since(4, 0):
 		args = append(args, "--feature", "eligible.leader.replicas.version=0")
 	}
-	tool, err := install.Start(c.config.Kafka.Command(args...), c.logFile(id))
+	tool, err := c.startJVM(id, args...)
 	if err != nil {
 		return err
 	}
@@ -76,13 +83,13 @@ func (c *Cluster) Kill(id Node) {
 	}
 }
 
-// Exited is closed once a node's last process is gone.
-func (c *Cluster) Exited(id Node) <-chan struct{} { return c.nodes[id].jvm.Exited() }
-
 // Terminate starts a node's controlled shutdown, and does not wait for it.
 func (c *Cluster) Terminate(id Node) error {
 	c.nodes[id].stopped = true
-	return c.nodes[id].jvm.Terminate()
+	if err := c.nodes[id].jvm.Terminate(); err != nil {
+		return fmt.Errorf("cannot send SIGTERM to %s: %w", id, err)
+	}
+	return nil
 }
 
 // Pause freezes a node's process, or lets it go on.

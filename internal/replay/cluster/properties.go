@@ -33,7 +33,7 @@ func (p Properties) Write(path string) error {
 func (c *Cluster) properties(id Node) Properties {
 	p := Properties{
 		"node.id":                        fmt.Sprint(int(id)),
-		"log.dirs":                       c.DataDir(id),
+		"log.dirs":                       dataDir,
 		"controller.listener.names":      "CONTROLLER",
 		"controller.quorum.voters":       c.quorum(),
 		"listener.security.protocol.map": "CONTROLLER:PLAINTEXT,CLIENT:PLAINTEXT,PEER:PLAINTEXT",

@@ -3,6 +3,7 @@
 package cover
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,10 +16,9 @@ import (
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/spec"
 	"kafkamc/internal/spec/verify"
-	"kafkamc/invariants"
 )
 
-const specs = "../../../specs"
+var specs = flag.String("specs", "", "replay only the traces of the specs in this `PATH` under specs/")
 
 // TestSpecTraces replays every trace of the shipped specs, each on the release that its spec names.
 func TestSpecTraces(t *testing.T) {
@@ -30,19 +30,15 @@ func TestSpecTraces(t *testing.T) {
 		}
 	})
 	for _, c := range searchSpecs(t) {
-		for _, property := range invariants.All() {
-			trace, s := c.Result.Properties[property].Trace, c.Result.Settings
-			if trace == nil {
-				continue
-			}
-			story, counterexample := story(trace, len(trace.Steps)), replay.Counterexample{Settings: s, Property: property, Trace: *trace}
-			if key := fmt.Sprint(s, property, story); seen[key] {
+		for _, counterexample := range replay.Counterexamples(c.Result) {
+			s, story := counterexample.Settings, story(&counterexample.Trace, len(counterexample.Trace.Steps))
+			if key := fmt.Sprint(s, counterexample.Subject(), story); seen[key] {
 				continue
 			} else if seen[key] = true; !installed[s.Kafka] && replay.Obstacle(counterexample) == "" {
 				installed[s.Kafka] = true
 				kafkatest.Install(t, s.Kafka)
 			}
-			t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(c.Spec), ".yaml"), " ", c.Name(), " ", property), func(t *testing.T) {
+			t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(c.Spec), ".yaml"), " ", c.Name(), " ", counterexample.Subject()), func(t *testing.T) {
 				t.Parallel()
 				outcome, err := replay.Run(t.Context(), counterexample, replay.Options{Dir: t.ArtifactDir()})
 				summary := fmt.Sprint(outcome.Verdict, " on Kafka ", outcome.Kafka)
@@ -51,6 +47,7 @@ func TestSpecTraces(t *testing.T) {
 				} else if err != nil || outcome.Verdict != replay.Reproduced {
 					t.Errorf("%s:\n%s%s", c.Place(), story, ending(outcome, err))
 				}
+				t.Log(summary+":", outcome.Reason)
 				mu.Lock()
 				defer mu.Unlock()
 				outcomes[summary]++
@@ -61,7 +58,7 @@ func TestSpecTraces(t *testing.T) {
 
 func searchSpecs(t *testing.T) []*verify.Check {
 	t.Helper()
-	all, err := spec.LoadAll([]string{specs})
+	all, err := spec.LoadAll([]string{filepath.Join("../../../specs", *specs)})
 	if err != nil {
 		t.Fatal(err)
 	}

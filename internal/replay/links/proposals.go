@@ -41,7 +41,8 @@ func (c *Controller) SubmitProposal(leader cluster.Node) (string, error) {
 		return "", fmt.Errorf("%s has made no proposal", leader)
 	}
 	var err error
-	if p.answer, err = p.call.Forward(); err != nil {
+	// The controller may have been restarted since it came.
+	if p.answer, err = p.call.ForwardLate(p.call.Context()); err != nil {
 		return "", fmt.Errorf("the proposal of %s: %w", leader, err)
 	}
 	answer := p.answer.(*kmsg.AlterPartitionResponse)

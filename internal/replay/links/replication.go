@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -20,6 +21,8 @@ type Replication struct {
 
 	mu   sync.Mutex
 	held bool
+	// severed are the followers that stay held when the others are not.
+	severed []cluster.Node
 	// waiting has each follower's fetch. A follower sends no other until it is answered.
 	waiting map[cluster.Node]*proxy.Call
 }
@@ -35,7 +38,7 @@ func NewReplication(ctx context.Context, addr string) (*Replication, error) {
 func (r *Replication) handle(call *proxy.Call) {
 	fetch, isFetch := call.Request.(*kmsg.FetchRequest)
 	r.mu.Lock()
-	hold := isFetch && r.held
+	hold := isFetch && (r.held || slices.Contains(r.severed, Fetcher(fetch)))
 	if hold {
 		fetch.MaxWaitMillis = 0 // the wait is here now
 		r.waiting[Fetcher(fetch)] = call
@@ -53,11 +56,12 @@ func (r *Replication) Hold() {
 	r.held = true
 }
 
-// Open heals the links. They start afresh, since the broker may have restarted behind them.
-func (r *Replication) Open() {
+// Open heals the links of all but the severed followers. They start afresh, since the broker may have
+// restarted behind them.
+func (r *Replication) Open(severed ...cluster.Node) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.held = false
+	r.held, r.severed = false, severed
 	r.Cut()
 }
 

@@ -25,6 +25,8 @@ const (
 	Starting
 	// Stopping: the request to shut down is the last to pass, and its answer is lost.
 	Stopping
+	// Deserting is Renewed, except that the link grants the request to shut down, unknown to the controller.
+	Deserting
 )
 
 // HeartbeatInterval is how often brokers are to send heartbeats, and the link repeats them.
@@ -48,7 +50,11 @@ func (c *Controller) ShutdownGranted(broker cluster.Node) bool {
 
 func (c *Controller) handleHeartbeat(call *proxy.Call, heartbeat *kmsg.BrokerHeartbeatRequest) {
 	broker := cluster.Node(heartbeat.BrokerID)
-	var session Session
+	session := c.link(broker).session
+	if session == Deserting && heartbeat.WantShutdown {
+		call.Answer(&kmsg.BrokerHeartbeatResponse{Version: heartbeat.Version, IsCaughtUp: true, ShouldShutdown: true})
+		return
+	}
 	c.with(broker, func(l *brokerLink) { l.heartbeat, session = heartbeat, l.session })
 	switch {
 	case session == Stopping && heartbeat.WantShutdown:
@@ -90,7 +96,7 @@ func (c *Controller) renewals() []*kmsg.BrokerHeartbeatRequest {
 	defer c.mu.Unlock()
 	var heartbeats []*kmsg.BrokerHeartbeatRequest
 	for _, l := range c.brokers {
-		if h := l.heartbeat; h != nil && l.session == Renewed && !h.WantFence && !h.WantShutdown {
+		if h := l.heartbeat; h != nil && (l.session == Renewed || l.session == Deserting) && !h.WantFence && !h.WantShutdown {
 			heartbeats = append(heartbeats, h)
 		}
 	}

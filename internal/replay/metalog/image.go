@@ -58,15 +58,12 @@ func NewImage() *Image {
 // Stopping reports whether a broker is in a controlled shutdown.
 func (im *Image) Stopping(id int) bool { return im.brokers[id].stopping }
 
-// MinISR is a topic's own min.insync.replicas, or zero.
-func (im *Image) MinISR(topic UUID) int { return im.minISRs[topic] }
-
 // View describes a partition as a trace would.
 func (im *Image) View(id PartitionID) traces.Controller {
 	p := im.partitions[id]
 	view := traces.Controller{
 		Leader: p.leader, LeaderEpoch: p.leaderEpoch, LastKnownLeader: p.lastKnownLeader,
-		ISR: slices.Sorted(slices.Values(p.isr)), ELR: slices.Sorted(slices.Values(p.elr)),
+		ISR: sorted(p.isr), ELR: sorted(p.elr), Replicas: sorted(p.replicas), Adding: sorted(p.adding), Removing: sorted(p.removing),
 	}
 	for _, id := range slices.Sorted(maps.Keys(im.brokers)) {
 		b, place := im.brokers[id], slices.Index(p.replicas, id)
@@ -79,3 +76,5 @@ func (im *Image) View(id PartitionID) traces.Controller {
 	}
 	return view
 }
+
+func sorted(ids []int) []int { return slices.Sorted(slices.Values(ids)) }

@@ -5,6 +5,7 @@ package metalog
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"kafkamc/internal/replay/segment"
@@ -14,6 +15,7 @@ import (
 // Version is the controller's view of a cluster's only partition, after one batch of its log.
 type Version struct {
 	traces.Controller
+	// MinISR is the topic's own setting.
 	MinISR int
 	// End is the offset after the batch.
 	End int64
@@ -51,7 +53,7 @@ func parse(data []byte) (History, error) {
 			}
 			only.Topic = cmp.Or(change.Partition.Topic, only.Topic)
 		}
-		history = append(history, Version{image.View(only), image.MinISR(only.Topic), end})
+		history = append(history, Version{image.View(only), image.minISRs[only.Topic], end})
 	}
 	return history, nil
 }
@@ -64,13 +66,44 @@ func (h History) WithInISR(broker int) History {
 // Latest is the controller's view now.
 func (h History) Latest() Version { return h[len(h)-1] }
 
-// KnownTo returns the newest version that agrees with what a broker believes: its leader epoch
-// and, if it leads, its ISR.
+// After is the versions from the one that ends at an offset.
+func (h History) After(end int64) History {
+	return h[max(slices.IndexFunc(h, func(v Version) bool { return v.End >= end }), 0):]
+}
+
+// agrees reports whether a version has what a broker believes: its leader epoch and, if it leads, its ISR.
+func (v Version) agrees(broker traces.Broker) bool {
+	return v.LeaderEpoch == broker.LeaderEpoch && (!broker.Leads || slices.Equal(v.ISR, broker.ISR))
+}
+
+// KnownTo returns the newest version that agrees with what a broker believes.
 func (h History) KnownTo(broker traces.Broker) (Version, bool) {
 	for _, v := range slices.Backward(h) {
-		if v.LeaderEpoch == broker.LeaderEpoch && (!broker.Leads || slices.Equal(v.ISR, broker.ISR)) {
+		if v.agrees(broker) {
 			return v, true
 		}
 	}
 	return Version{}, false
+}
+
+// FirstNews is the oldest version after the first that changes the partition, to what a broker believes.
+// If there is none, it is the first.
+func (h History) FirstNews(broker traces.Broker) Version {
+	for i, v := range h[1:] {
+		before := h[i].Controller
+		if before.Fenced = v.Fenced; v.agrees(broker) && !reflect.DeepEqual(before, v.Controller) {
+			return v
+		}
+	}
+	return h[0]
+}
+
+// LastAlike is the newest version up to which min.isr and the replicas stay those of the first.
+func (h History) LastAlike() Version {
+	for i, v := range h {
+		if v.MinISR != h[0].MinISR || !slices.Equal(v.Replicas, h[0].Replicas) {
+			return h[i-1]
+		}
+	}
+	return h.Latest()
 }

@@ -1,0 +1,90 @@
+package replay
+
+import (
+	"slices"
+
+	"kafkamc/model"
+	"kafkamc/traces"
+)
+
+// This file finds the order of the replicas in which the controller, which takes the first candidate,
+// elects whom the trace does.
+
+// orderReplicas changes the order right after the last election or change of the list. Later, that
+// change of the partition could outdate a proposal, or set off an election of its own.
+func (p *plan) orderReplicas(trace traces.Trace) {
+	before := trace.Initial
+	p.assignment = nextLeadersFirst(replicas(before), before.Controller.Leader, trace.Steps)
+	order, quiet := p.assignment, 0
+	for i, s := range trace.Steps {
+		if s.Action == model.Reassign {
+			p.steps[i].target = nextLeadersFirst(s.Args.Replicas, before.Controller.Leader, trace.Steps[i:])
+			order = unique(slices.Concat(p.steps[i].target, replicas(before)))
+		}
+		if chosen, rivals := choice(before.Controller, s); chosen != 0 && among(order, append(rivals, chosen))[0] != chosen {
+			// Kafka lists the replicas that it is removing last.
+			p.unorderable = p.unorderable || slices.Contains(before.Controller.Removing, chosen) || s.Action == model.Reassign
+			order = unique(append([]int{chosen}, order...))
+			p.steps[quiet].reassignment = except(order, before.Controller.Removing)
+		}
+		if s.Args.Elected != 0 || s.Action == model.Reassign || s.Action == model.CancelReassign || !slices.Equal(replicas(before), replicas(s.State)) {
+			quiet = i + 1
+		}
+		before, order = s.State, among(order, replicas(s.State))
+	}
+}
+
+// nextLeadersFirst lists brokers in the order in which they lead from now on.
+func nextLeadersFirst(brokers []int, leader int, steps []traces.Step) []int {
+	order := []int{leader}
+	for _, s := range steps {
+		order = append(order, s.Args.Elected)
+	}
+	return among(unique(append(order, brokers...)), brokers)
+}
+
+// choice is whom the controller picks in a step by the order of the replicas, if anyone, and from among whom.
+func choice(before traces.Controller, s traces.Step) (chosen int, rivals []int) {
+	after, all := s.State.Controller, replicas(s.State)
+	switch {
+	case s.Action == model.CancelReassign && len(except(before.ISR, before.Adding)) == 0:
+		return s.Args.ISR[0], all // PartitionReassignmentRevert, whatever their state
+	case s.Action == model.MoveLeader:
+		return s.Args.Elected, all // a preferred election looks no further than the first
+	case s.Args.Election == model.FromISR.String():
+		rivals = after.ISR
+	case s.Args.Election == model.FromELR.String():
+		rivals = after.ELR
+	case s.Args.Election == model.Unclean.String():
+		rivals = all
+	}
+	return s.Args.Elected, except(among(rivals, all), slices.Concat(after.Fenced, after.Unassigned))
+}
+
+// replicas is the replica list of a state, by id.
+func replicas(s traces.State) []int {
+	ids := slices.Clone(s.Controller.Replicas)
+	for _, broker := range s.Brokers {
+		if s.Controller.Replicas == nil {
+			ids = append(ids, broker.ID)
+		}
+	}
+	return ids
+}
+
+func among[T comparable](ids, others []T) []T { return except(ids, except(ids, others)) }
+
+func except[T comparable](ids, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(ids), func(id T) bool { return slices.Contains(others, id) })
+}
+
+// unique keeps the first of each value.
+func unique[T comparable](values []T) []T {
+	var firsts []T
+	for _, v := range values {
+		if !slices.Contains(firsts, v) {
+			firsts = append(firsts, v)
+		}
+	}
+	return firsts
+}
