@@ -7,11 +7,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/invariants"
+	"kafkamc/model"
 )
 
 // maxOptions limits the alternatives offered, since each costs a full search.
@@ -30,6 +32,8 @@ type Adviser struct {
 
 	// killers are the small searches that have refuted a candidate, most recently useful first.
 	killers []check.Bounds
+	// outlasting remembers where writes go on with a zone down.
+	outlasting map[model.Config]bool
 }
 
 // Advice is the answer for one configuration.
@@ -41,10 +45,18 @@ type Advice struct {
 	// Refuted and Undecided count the other candidates tried.
 	Refuted   int `json:"refuted"`
 	Undecided int `json:"undecided"`
+	// Impossible counts those under which the events cannot happen.
+	Impossible int `json:"impossible,omitempty"`
 	// Obstacle is set if there is no option.
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
 	// Withheld is the first candidate that holds in the model, and that a known bug of the client breaks.
 	Withheld *Withheld `json:"withheld,omitempty"`
+
+	// ZoneOption also lets writes go on with any one zone down. It is sought if zones can fail, and nothing
+	// above does that. NoZoneOption: no candidate does.
+	ZoneOption   *Option  `json:"zone_option,omitempty"`
+	NoZoneOption bool     `json:"no_zone_option,omitempty"`
+	Dilemma      *Dilemma `json:"two_zones,omitempty"`
 }
 
 // Withheld is changes that are not advised.
@@ -67,6 +79,8 @@ type Option struct {
 	Remedy       Remedy             `json:"remedy"`
 	// CanStop: with the changes, and not before, some sequence errors stop the producer for good.
 	CanStop bool `json:"producer_can_stop,omitempty"`
+	// NewZones have neither a broker nor a voter yet.
+	NewZones []string `json:"new_zones,omitempty"`
 	// Warnings are those that the changes bring.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -87,8 +101,15 @@ func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current s
 	if advice.Current.Bug = a.avoidableBug(current.Settings, current.Settings); err != nil || !advice.Current.needsChange() {
 		return advice, err
 	}
-	for _, next := range candidates(c, current.Settings, a.MaxRF) {
-		if n := len(advice.Options); n == maxOptions || n > 0 && len(next.changes) > len(advice.Options[0].Changes) {
+	err = a.try(ctx, &advice, candidates(c, a.room(c, current.Settings)), maxOptions)
+	return advice, err
+}
+
+// try adds to the advice at most so many of the candidates, the most available first.
+func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most int) error {
+	current := advice.Resolved
+	for _, next := range all {
+		if n := len(advice.Options); n == most || n > 0 && len(Choices(next.changes)) > len(Choices(advice.Options[0].Changes)) {
 			break
 		}
 		// A later candidate for the same settings only goes further, at a higher price.
@@ -105,8 +126,10 @@ func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current s
 		}
 		judgement, err := a.judge(ctx, next.Resolved)
 		switch {
+		case isImpossible(err):
+			advice.Impossible++
 		case err != nil:
-			return advice, err
+			return err
 		case judgement.needsChange():
 			advice.Refuted++
 			if len(judgement.Broken) > 0 {
@@ -119,18 +142,25 @@ func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current s
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
-				CanStop:  next.Settings.CanStop() && !current.Settings.CanStop(),
-				Warnings: slices.DeleteFunc(next.Warnings, func(w string) bool { return slices.Contains(current.Warnings, w) }),
+				CanStop: next.Settings.CanStop() && !current.Settings.CanStop(), NewZones: next.newZones,
+				Warnings: slices.DeleteFunc(next.Warnings, func(w string) bool {
+					return slices.Contains(current.Warnings, w) || strings.HasPrefix(w, settings.PlacementWarning)
+				}),
 			})
 		}
 	}
 	if len(advice.Options) > 0 {
 		advice.Obstacle = nil
 	}
-	slices.SortStableFunc(advice.Options, func(a, b Option) int {
-		return cmp.Compare(b.Availability.BrokersDown, a.Availability.BrokersDown)
-	})
-	return advice, nil
+	slices.SortStableFunc(advice.Options, func(a, b Option) int { return slices.Compare(b.merit(), a.merit()) })
+	return nil
+}
+
+// merit prefers an option that needs no new zone, and then the one under which writes go on longest.
+func (o Option) merit() []int {
+	a := o.Availability
+	resumes := slices.Index([]invariants.Resumption{invariants.SometimesResumes, invariants.AlwaysResumes}, a.AfterEvents)
+	return []int{-len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), a.BrokersDown}
 }
 
 // avoidableBug describes a known bug of the client that breaks one of the properties with s. One that
@@ -145,7 +175,7 @@ func (a *Adviser) avoidableBug(s, current settings.Settings) string {
 }
 
 func sameKeys(a, b []Change) bool {
-	return slices.EqualFunc(a, b, func(x, y Change) bool { return x.Key == y.Key })
+	return slices.EqualFunc(Choices(a), Choices(b), func(x, y Change) bool { return x.Key == y.Key })
 }
 
 // Verdict is holds if the settings hold as they are or with an option, and violated if none can.

@@ -16,20 +16,46 @@ import (
 type candidate struct {
 	settings.Resolved
 	changes []Change
+	// newZones are those that would have to be built.
+	newZones []string
+}
+
+// A room is the current settings, and how far a change may go from them.
+type room struct {
+	settings.Settings
+	maxRF int
+	// racks are the zones in which the input shows brokers.
+	racks     []string
+	zonesFail bool
+	// forAvailability admits changes that do nothing for the properties: a lower min.isr, and moving voters.
+	forAvailability bool
+}
+
+func (a *Adviser) room(c sources.Configuration, s settings.Settings) room {
+	return room{Settings: s, maxRF: max(a.MaxRF, s.RF), racks: c.Racks(), zonesFail: a.zonesFail(s)}
+}
+
+// admits refuses fewer replicas or a lower min.isr that lets one zone alone acknowledge a write, however small the bounds.
+func (r room) admits(s settings.Settings) bool {
+	layout := s.Model(1).Layout
+	weaker := s.RF < r.RF || s.MinISR < min(r.MinISR, r.RF)
+	return (s.MinISR <= s.RF || s.MinISR == r.MinISR) && (!weaker || s.MinISR > layout.Largest() || !r.zonesFail)
 }
 
 // candidates lists the combinations of changes that behave differently, fewest and cheapest first.
-func candidates(c sources.Configuration, current settings.Settings, maxRF int) []candidate {
+func candidates(c sources.Configuration, r room) []candidate {
 	var all []candidate
-	for _, changes := range combinations(current, maxRF) {
+	current, known := r.Settings, r.knownZones()
+	for _, changes := range r.combinations() {
 		// A combination that the client or the release refuses is no candidate.
 		resolved, err := c.Resolve(overrides(changes)...)
-		if s := resolved.Settings; err == nil && (s.MinISR <= s.RF || s.MinISR == current.MinISR) {
-			all = append(all, candidate{resolved, changes})
+		if err == nil && r.admits(resolved.Settings) {
+			newZones := slices.DeleteFunc(resolved.Settings.ZoneNames(), func(zone string) bool { return slices.Contains(known, zone) })
+			all = append(all, candidate{resolved, changes, newZones})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(len(a.changes), len(b.changes)), slices.Compare(a.cost(), b.cost()))
+		return cmp.Or(cmp.Compare(len(Choices(a.changes)), len(Choices(b.changes))), slices.Compare(a.cost(), b.cost()))
 	})
 	type behaviour struct {
 		model.Config
@@ -44,23 +70,38 @@ func candidates(c sources.Configuration, current settings.Settings, maxRF int) [
 	})
 }
 
-// cost orders the search: no upgrade of Kafka, then the least need for live brokers, for disks and for speed.
+// cost orders the search: no new zone, no upgrade of Kafka, then the least need for live brokers, for disks and for speed.
 func (c candidate) cost() []int {
 	s, count := c.Settings, map[bool]int{true: 1}
-	upgrade := slices.ContainsFunc(c.changes, func(change Change) bool { return change.Key == settings.Kafka })
-	return []int{count[upgrade], s.MinISR - s.RF, s.RF, count[s.Fsync], -s.MaxInFlight}
+	return []int{len(c.newZones), count[has(c.changes, settings.Kafka)], s.MinISR - s.RF, s.RF, count[s.Fsync], -s.MaxInFlight}
 }
 
-func combinations(current settings.Settings, maxRF int) [][]Change {
+func has(changes []Change, key settings.Key) bool {
+	return slices.ContainsFunc(changes, func(c Change) bool { return c.Key == key })
+}
+
+// Choices leaves out a replication factor that only follows from new zones.
+func Choices(changes []Change) []Change {
+	if !has(changes, settings.Zones) {
+		return changes
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Key == settings.RF })
+}
+
+func (r room) combinations() [][]Change {
 	all := [][]Change{nil}
 	for _, key := range settings.Keys() {
-		from, without := current.Text(key), all
-		for _, to := range alternatives(key, current, maxRF) {
+		from, without := r.Text(key), all
+		for _, to := range r.alternatives(key) {
 			if to == from {
 				continue
 			}
+			more := []Change{{key, from, to}}
+			if rf := len(settings.ZoneList(to).List()); key == settings.Zones && rf != r.RF {
+				more = append(more, Change{settings.RF, r.Text(settings.RF), strconv.Itoa(rf)})
+			}
 			for _, changes := range without {
-				all = append(all, append(slices.Clip(changes), Change{key, from, to}))
+				all = append(all, slices.Concat(changes, more))
 			}
 		}
 	}
@@ -68,8 +109,8 @@ func combinations(current settings.Settings, maxRF int) [][]Change {
 }
 
 // alternatives lists the values of a setting that may be safer than its current one.
-func alternatives(key settings.Key, s settings.Settings, maxRF int) []string {
-	switch key {
+func (r room) alternatives(key settings.Key) []string {
+	switch s := r.Settings; key {
 	case settings.Acks:
 		if s.Acks == model.Acks0 {
 			return []string{"1", "all"}
@@ -100,16 +141,29 @@ func alternatives(key settings.Key, s settings.Settings, maxRF int) []string {
 			}
 		}
 		return fixed
-	case settings.RF:
-		return numbers(s.RF+1, maxRF)
-	case settings.MinISR:
-		if s.MinISR > s.RF { // lowering it may be what lets a write through
-			return numbers(1, max(s.RF, maxRF))
-		}
-		return numbers(s.MinISR+1, max(s.RF, maxRF))
-	case settings.FreshProducer, settings.ZooKeeper, settings.Without: // they describe the question, and are no choice
+	default:
+		return r.replicaAlternatives(key)
 	}
 	return nil
+}
+
+// replicaAlternatives leaves the replicas alone if an event reassigns them, which would then be another move.
+func (r room) replicaAlternatives(key settings.Key) []string {
+	story := r.Model(1).Story
+	switch {
+	case key == settings.MinISR && (r.MinISR > r.RF || r.forAvailability): // lowering it may be what lets a write through
+		return numbers(1, r.maxRF)
+	case key == settings.MinISR:
+		return numbers(r.MinISR+1, r.maxRF)
+	case key == settings.Controllers:
+		return r.quorums()
+	case story.Has(model.MoveReplicas):
+	case key == settings.RF && r.Zones == "":
+		return numbers(r.RF+1, r.maxRF)
+	case key == settings.Zones && r.Zones != "":
+		return r.spreads()
+	}
+	return nil // The other settings describe the question, and are no choice.
 }
 
 func numbers(from, to int) []string {

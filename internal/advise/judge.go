@@ -2,7 +2,7 @@ package advise
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
 	"kafkamc/check"
@@ -33,8 +33,6 @@ type Violation struct {
 	Faults   model.FaultSet      `json:"faults"`
 }
 
-func (v Violation) String() string { return fmt.Sprintf("%s is broken by %s", v.Property, v.Faults) }
-
 // needsChange also covers settings that hold only because they acknowledge nothing.
 func (j Judgement) needsChange() bool {
 	return j.Verdict == check.Violated || j.Verdict.Vacuous(j.Availability) || j.Verdict == check.Holds && j.Bug != ""
@@ -43,22 +41,27 @@ func (j Judgement) needsChange() bool {
 // judgeCurrent names every property that one fault breaks, since the first found may be the least.
 func (a *Adviser) judgeCurrent(ctx context.Context, resolved settings.Resolved) (Judgement, error) {
 	j, err := a.search(ctx, resolved, a.ladder()[0], true)
-	if err != nil || j.needsChange() {
+	if err != nil && !isImpossible(err) || j.needsChange() {
 		return j, err
 	}
 	return a.judge(ctx, resolved)
 }
 
 // judge searches within ever wider bounds. A run within narrower ones is also a run within the
-// full ones, so any of them can refute, but only the full ones can confirm.
+// full ones, so any of them can refute, but only the full ones can confirm, or show that the events cannot happen.
 func (a *Adviser) judge(ctx context.Context, resolved settings.Resolved) (j Judgement, err error) {
 	for _, bounds := range a.ladder() {
-		if j, err = a.search(ctx, resolved, bounds, false); err != nil || j.needsChange() {
+		if j, err = a.search(ctx, resolved, bounds, false); err != nil && !isImpossible(err) || j.needsChange() {
 			a.learn(j.Broken, bounds)
 			break
 		}
 	}
 	return j, err
+}
+
+func isImpossible(err error) bool {
+	_, impossible := errors.AsType[*check.ImpossibleError](err)
+	return impossible
 }
 
 func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds check.Bounds, everyProperty bool) (Judgement, error) {

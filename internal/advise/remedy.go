@@ -58,7 +58,9 @@ func draft(goals []goal, e *editor) (remedy Remedy, unpatched [][]Change) {
 	for i, g := range goals {
 		for _, change := range g.option.Changes {
 			steps, patched := g.make(change, e)
-			remedy.Steps = append(remedy.Steps, steps...)
+			if slices.Contains(Choices(g.option.Changes), change) {
+				remedy.Steps = append(remedy.Steps, steps...)
+			}
 			if !patched {
 				unpatched[i], remedy.Flags = append(unpatched[i], change), append(remedy.Flags, change.flag())
 			}

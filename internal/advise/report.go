@@ -42,10 +42,16 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 	index := map[string]int{}
 	for i, c := range configurations {
 		advice, err := a.Advise(ctx, c, resolved[i])
+		if err == nil {
+			err = a.adviseOnZones(ctx, c, &advice)
+		}
 		if err != nil {
 			return Report{}, err
 		}
-		key := fmt.Sprint(advice.Settings, advice.Options, advice.Unread)
+		key := fmt.Sprint(advice.Settings, advice.Unread)
+		for _, option := range advice.offers() {
+			key += fmt.Sprint(option.Settings, option.Changes, option.Warnings)
+		}
 		if i, ok := index[key]; ok {
 			report.Groups[i].join(c, advice)
 		} else {
@@ -54,11 +60,22 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 		}
 	}
 	for _, g := range report.Groups {
-		for i, option := range g.Options {
-			g.Options[i].Remedy = report.workspace.remedy(g.goals(option))
+		for _, option := range g.offers() {
+			option.Remedy = report.workspace.remedy(g.goals(*option))
 		}
 	}
 	return report, nil
+}
+
+// offers lists every option.
+func (a Advice) offers() (list []*Option) {
+	for i := range a.Options {
+		list = append(list, &a.Options[i])
+	}
+	if a.ZoneOption != nil {
+		list = append(list, a.ZoneOption)
+	}
+	return list
 }
 
 func (g *Group) join(c sources.Configuration, advice Advice) {

@@ -21,7 +21,7 @@ func (c Change) flag() string {
 	case "false":
 		return "--" + string(c.Key) + "=false"
 	}
-	return "--" + string(c.Key) + " " + c.To
+	return "--" + string(c.Key) + " " + shellescape.Quote(c.To)
 }
 
 // inKafka is the new value as a configuration file takes it.
@@ -78,6 +78,11 @@ func (g goal) stepWithoutFile(change Change) Step {
 	case settings.Client:
 		fixed := g.option.Settings.Client
 		return Step{Text: fmt.Sprintf("Upgrade %s to %s or later.", fixed.Library, fixed.Version)}
+	case settings.Zones:
+		return Step{Text: fmt.Sprintf("Put the replicas of %s in zones %s, with kafka-reassign-partitions.sh. Add brokers where a zone has too few.",
+			g.Partitions(), change.To)}
+	case settings.Controllers:
+		return Step{Text: fmt.Sprintf("Run the controller quorum on dedicated nodes, with one voter in each of the zones %s.", change.To)}
 	default:
 	}
 	if name, ok := topicNames[change.Key]; ok {

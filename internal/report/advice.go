@@ -9,6 +9,7 @@ import (
 	"kafkamc/internal/advise"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
 	"kafkamc/model"
 )
 
@@ -20,24 +21,70 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		if len(g.Others) > 0 {
 			p.paragraph("The same advice applies to " + shortList(g.Others, maxLabels) + ".")
 		}
-		p.paragraph(currentSentence(g.Current), outlookSentence(g.Advice, max(r.MaxRF, g.Settings.RF)))
+		maxRF := max(r.MaxRF, g.Settings.RF)
+		p.paragraph(currentSentence(g.Current, g.Settings), outlookSentence(g.Advice, maxRF))
+		if n := g.Impossible; n > 0 {
+			p.paragraph("With " + markup.Count(n, "candidate") + " the events cannot happen, which is no remedy.")
+		}
 		if w := g.Withheld; w != nil && len(g.Options) == 0 {
 			p.alert(fmt.Sprintf("With %s they would hold in the model. That is not advised, since %s.", markup.Join(w.Changes, ", "), w.Bug))
 		}
 		for i, option := range g.Options {
-			p.add(markup.Hang(palette.Good(fmt.Sprintf("Option %d: ", i+1)), markup.Join(option.Changes, ", ")) +
-				markup.Hang("Price: ", priceSentence(option, g.Current.Availability)))
-			p.add(remedyText(option.Remedy, palette))
-			for _, warning := range option.Warnings {
-				p.alert("Warning: " + warning + ".")
-			}
+			writeOption(p, fmt.Sprintf("Option %d: ", i+1), option, g.Advice)
 		}
+		writeZoneAdvice(p, g.Advice, r.Bounds, maxRF)
 	}
 	p.paragraph(append([]string{"Properties: " + markup.Join(r.Properties, ", ") + "."}, boundsSentences(r.Bounds, r.Groups[0].Settings)...)...)
 	return p.String()
 }
 
-func currentSentence(j advise.Judgement) string {
+func writeOption(p *textPage, title string, o advise.Option, a advise.Advice) {
+	p.add(markup.Hang(p.palette.Good(title), markup.Plain(markup.Join(o.Changes, ", "))) +
+		markup.Hang("Price: ", markup.Plain(priceSentence(o, a.Current.Availability))))
+	p.add(remedyText(o.Remedy, p.palette))
+	for _, warning := range o.Warnings {
+		p.alert("Warning: " + warning + ".")
+	}
+}
+
+// writeZoneAdvice says what it takes for writes to go on with a zone down.
+func writeZoneAdvice(p *textPage, a advise.Advice, bounds check.Bounds, maxRF int) {
+	if d := a.Dilemma; d != nil {
+		beyond := ""
+		if !bounds.Allow(d.Faults) {
+			beyond = " Those faults are beyond these bounds."
+		}
+		p.alert(fmt.Sprintf("Two zones cannot give both durability and availability. Of the %d ways to choose a spread of up to %d replicas "+
+			"and a min.isr, %d stop writes when a zone is down. With every other one, %s lose an acknowledged record, even with acks=all and fsync.%s",
+			d.Stop+d.Lose, d.MaxRF, d.Stop, d.Faults, beyond))
+	}
+	if a.ZoneOption == nil && !a.NoZoneOption {
+		return
+	}
+	stop := "With each option, writes stop when some zone is down."
+	if now := a.Current.Availability; len(a.Options) == 0 && now.ZonesDown != nil {
+		stop = zonesSentence(*now.ZonesDown, len(a.Settings.ZoneNames()), *now.ZoneOutage)
+	}
+	if a.ZoneOption != nil {
+		p.paragraph(stop, "This lets them go on with any one zone down, and the properties hold with it.")
+		writeOption(p, "For availability: ", *a.ZoneOption, a)
+	} else if a.Verdict() == check.Holds {
+		p.paragraph(stop, fmt.Sprintf("With a replication factor of at most %d, no candidate lets them go on and has the properties hold.", maxRF))
+	}
+}
+
+// violationPhrase reads as "in-order is broken by 1 drop".
+func violationPhrase(v advise.Violation, s settings.Settings) string {
+	cause := v.Faults.String()
+	if s.Events != "" && v.Faults.Total() == 0 {
+		cause = "the events"
+	} else if s.Events != "" {
+		cause = "the events with " + cause
+	}
+	return fmt.Sprintf("%s is broken by %s", v.Property, cause)
+}
+
+func currentSentence(j advise.Judgement, s settings.Settings) string {
 	switch {
 	case j.Verdict == check.Unknown && j.Unread:
 		return "Some of the input was not read."
@@ -48,7 +95,11 @@ func currentSentence(j advise.Judgement) string {
 	case j.Verdict == check.Unknown:
 		return "The search was cut short."
 	case j.Verdict == check.Violated:
-		return "Now " + markup.Join(j.Broken, "; ") + "."
+		var broken []string
+		for _, v := range j.Broken {
+			broken = append(broken, violationPhrase(v, s))
+		}
+		return "Now " + strings.Join(broken, "; ") + "."
 	case j.Verdict.Vacuous(j.Availability):
 		return "Now no write is ever acknowledged."
 	case j.Bug != "":
@@ -66,7 +117,9 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	case len(a.Options) > 0 && a.Undecided > 0:
 		return "Each option makes the properties hold. There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
-		return limit + "it takes " + markup.Count(len(a.Options[0].Changes), "change") + " to make the properties hold."
+		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold."
+	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption):
+		return "For them, nothing needs to change."
 	case a.Verdict() == check.Holds:
 		return "Nothing needs to change."
 	case a.Undecided > 0:
@@ -74,7 +127,7 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	}
 	sentence := limit + "no change of settings helps (" + markup.Count(a.Refuted, "candidate") + " tried)."
 	if o := a.Obstacle; o != nil {
-		sentence += fmt.Sprintf(" Even with %s, %s.", markup.Join(o.Changes, ", "), o.Violation)
+		sentence += fmt.Sprintf(" Even with %s, %s.", markup.Join(o.Changes, ", "), violationPhrase(o.Violation, a.Settings))
 	}
 	if maxRF < model.MaxRF {
 		return sentence + " Ask for less with --property or --faults, or allow more replicas with --max-rf."
@@ -82,19 +135,46 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	return sentence + " Ask for less with --property or --faults."
 }
 
-func priceSentence(o advise.Option, before check.Availability) string {
-	price := "writes go on with " + markup.Count(o.Availability.BrokersDown, "broker") + " down"
-	if o.Availability.BrokersDown == 0 {
-		price = "writes stop with any broker down"
+// downPhrase says how many brokers or zones can be down. before is nil if there is nothing to compare with.
+func downPhrase(what string, down int, before *int) string {
+	phrase := "writes go on with " + markup.Count(down, what) + " down"
+	switch {
+	case down == 0 && what == "zone":
+		phrase = "writes stop when some zone is down"
+	case down == 0:
+		phrase = "writes stop with any broker down"
 	}
 	switch {
-	case !before.Writable:
-	case o.Availability.BrokersDown == before.BrokersDown:
-		price += ", as now"
-	default:
-		price += fmt.Sprintf(" (now they go on with %d)", before.BrokersDown)
+	case before == nil:
+		return phrase
+	case down == *before:
+		return phrase + ", as now"
 	}
-	for _, change := range o.Changes {
+	return fmt.Sprintf("%s (now they go on with %d)", phrase, *before)
+}
+
+var resumePrices = map[invariants.Resumption]string{
+	invariants.AlwaysResumes:    "; after the events writes go on",
+	invariants.SometimesResumes: "; after the events writes stop in some runs",
+	invariants.NeverResumes:     "; after the events writes stop",
+}
+
+func priceSentence(o advise.Option, before check.Availability) string {
+	after, brokersBefore := o.Availability, &before.BrokersDown
+	if !before.Writable {
+		brokersBefore = nil
+	}
+	price := downPhrase("broker", after.BrokersDown, brokersBefore)
+	if after.ZonesDown != nil {
+		price += "; " + downPhrase("zone", *after.ZonesDown, before.ZonesDown)
+		if *after.ZonesDown == 0 && after.ZoneOutage.NoQuorum {
+			price += ", because the controller has no quorum"
+		}
+	}
+	if price += resumePrices[after.AfterEvents]; len(o.NewZones) > 0 {
+		price += "; it takes " + markup.Count(len(o.NewZones), "more zone") + ", here called " + strings.Join(o.NewZones, " and ")
+	}
+	for _, change := range advise.Choices(o.Changes) {
 		if other, ok := otherPrices[change.Key]; ok && (change.Key != settings.MaxInFlight || change.To == "1") {
 			price += "; " + other
 		}
@@ -110,6 +190,8 @@ var otherPrices = map[settings.Key]string{
 	settings.Acks:            "each write waits longer for its acknowledgement",
 	settings.MaxInFlight:     "one request at a time lowers throughput",
 	settings.RF:              "there are more copies to store, and a topic that exists needs a reassignment",
+	settings.Zones:           "a topic that exists needs a reassignment",
+	settings.Controllers:     "voters must move",
 	settings.UncleanElection: "a partition stays offline until an eligible replica returns",
 	settings.Kafka:           "every node needs an upgrade and a restart",
 	settings.Fsync:           "each batch waits for the disk",
@@ -138,7 +220,7 @@ func remedyText(r advise.Remedy, palette markup.Palette) string {
 		}
 	}
 	if len(r.Flags) > 0 {
-		b.WriteString("  To check it first, add: " + strings.Join(r.Flags, " ") + "\n")
+		b.WriteString("  To check it first, add: " + markup.Plain(strings.Join(r.Flags, " ")) + "\n")
 	}
 	return b.String()
 }

@@ -3,6 +3,7 @@ package sources
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"kafkamc/internal/settings"
@@ -121,8 +122,8 @@ func (c Configuration) withLayout(values []settings.Value) []settings.Value {
 	})...)
 }
 
-// Racks lists the zones in which the input shows brokers, with how many each has.
-func (c Configuration) Racks() map[string]int { return c.topology.brokers() }
+// Racks lists the zones in which the input shows brokers.
+func (c Configuration) Racks() []string { return slices.Sorted(maps.Keys(c.topology.brokers())) }
 
 func (c Configuration) sectionWarnings(values []settings.Value, client clients.Client) []string {
 	var warnings []string
@@ -178,4 +179,16 @@ func (c Configuration) PlaceOf(key settings.Key) (place source.Place, written bo
 		}
 	}
 	return place, written
+}
+
+// Partitions names those that have the layout, such as "partitions 1 and 2 of orders".
+func (c Configuration) Partitions() string {
+	which := "each partition"
+	if c.sibling {
+		which = partitionList(c.layout.partitions, func(placed) string { return "" })
+	}
+	if c.Topic == "" {
+		return which
+	}
+	return which + " of " + c.Topic
 }
