@@ -73,7 +73,7 @@ func settingsText(resolved settings.Resolved, palette markup.Palette) string {
 	var table markup.Table
 	for _, key := range settings.Keys() {
 		if origin := resolved.Origins[key.JSON()]; origin != "" {
-			table = append(table, []string{string(key), resolved.Settings.Text(key), palette.Faint(markup.Plain(origin))})
+			table = append(table, []string{string(key), markup.Plain(resolved.Settings.Text(key)), palette.Faint(markup.Plain(origin))})
 		}
 	}
 	return palette.Bold(markup.Plain(resolved.Name)) + "\n" + table.Text("  ")

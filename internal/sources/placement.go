@@ -160,6 +160,11 @@ func (p *placer) noReplicaLists(c Configuration) error {
 	if rf := p.given(settings.RF); slices.ContainsFunc(c.Sections, func(s *source.Section) bool { return len(s.Partitions) > 0 }) {
 		return fmt.Errorf("no partition has %s replicas, so for that replication factor set zones", rf)
 	}
+	for _, s := range c.Sections {
+		if s.Unlisted.Cause != "" {
+			return fmt.Errorf("%s: %s; a question about zones needs the replica lists, or set zones", s.Unlisted.Place, s.Unlisted.Cause)
+		}
+	}
 	return errors.New("a question about zones needs the replica lists and each broker's broker.rack: " +
 		"pass the output of kafka-topics --describe with the brokers' configuration, read the live cluster, or set zones")
 }

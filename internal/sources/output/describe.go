@@ -16,7 +16,8 @@ var (
 	topicHeader = regexp.MustCompile(
 		`Topic:\s*(\S+?)\s*(?:TopicId:\s*\S*?\s*)?PartitionCount:\s*(\d+)\s*ReplicationFactor:\s*(\S+?)\s*Configs:(.*)`)
 	partitionLine = regexp.MustCompile(`^\s*Topic:\s*(\S+?)\s*Partition:\s*(\d+)\s*Leader:`)
-	replicaList   = regexp.MustCompile(`(?:(Adding|Removing) ?)?(Replicas|Isr): ?([\d,]*)`)
+	replicaList   = regexp.MustCompile(`(?:(Adding|Removing) ?)?(Replicas|Isr): ?((?:\d|, *)*)`)
+	replicasField = regexp.MustCompile(`Replicas:(.*?)Isr:`)
 	configsHeader = regexp.MustCompile(
 		`(?:(Dynamic|All|Default) configs?|Configs) for (topic|broker|brokers|[\w-]+) '?(.+?)'? are(?::| |$)(.*)`)
 	configLine = regexp.MustCompile(`^\s*([a-z][\w.]*)=(\S*)`)
@@ -35,7 +36,9 @@ func readDescriptions(text source.Passage) (found source.Findings, err error) {
 			found.Join(open.read())
 			open = next
 		case open != nil:
-			open.addLine(line.text, place)
+			if err := open.addLine(line.text, place); err != nil {
+				return found, err
+			}
 		case orphan.File == nil && isDetail(line.text):
 			orphan = place
 		}
@@ -116,20 +119,27 @@ func inlineConfigs(text string, line logicalLine) source.Pairs {
 }
 
 // addLine takes the first KEY=VALUE of a line: the synonyms after it are the values that lost.
-func (d *description) addLine(line string, place source.Place) {
+func (d *description) addLine(line string, place source.Place) error {
 	if parts := partitionLine.FindStringSubmatch(line); parts != nil {
-		d.addPartition(parts[1], parts[2], line, place)
-	} else if parts := configLine.FindStringSubmatch(line); parts != nil && d.listed && strings.Contains(line, " sensitive=") {
+		return d.addPartition(parts[1], parts[2], line, place)
+	}
+	if parts := configLine.FindStringSubmatch(line); parts != nil && d.listed && strings.Contains(line, " sensitive=") {
 		if parts[1] == source.RackKey { // the only value read that may have spaces
 			_, rest, _ := strings.Cut(line, "=")
 			parts[2], _, _ = strings.Cut(rest, " sensitive=")
 		}
 		d.configs = append(d.configs, source.Pair{Name: parts[1], Raw: parts[2], Place: place})
 	}
+	return nil
 }
 
 // addPartition notes the replica list, and keeps the fewest replicas.
-func (d *description) addPartition(topic, number, line string, place source.Place) {
+func (d *description) addPartition(topic, number, line string, place source.Place) error {
+	if field := replicasField.FindStringSubmatch(line); field != nil {
+		if _, ok := source.IDs(field[1], ","); !ok {
+			return fmt.Errorf("%s: partition %s of %s: Replicas must list distinct broker ids, such as 1,2,3", place, number, topic)
+		}
+	}
 	lists := map[string][]int{}
 	for _, list := range replicaList.FindAllStringSubmatch(line, -1) {
 		lists[cmp.Or(list[1], list[2])], _ = source.IDs(list[3], ",")
@@ -138,7 +148,7 @@ func (d *description) addPartition(topic, number, line string, place source.Plac
 	isr, complete := lists["Isr"]
 	rf := p.RF()
 	if !complete || rf < 1 {
-		return
+		return nil
 	}
 	if p.Number, _ = strconv.Atoi(number); topic == d.name {
 		d.partitions = append(d.partitions, source.Partition{Partition: p, Place: place})
@@ -147,6 +157,7 @@ func (d *description) addPartition(topic, number, line string, place source.Plac
 		d.overstated, d.rf.Raw, d.rf.Place = cmp.Or(d.overstated, d.rf.Place), strconv.Itoa(rf), place
 	}
 	d.health = d.health.With(len(isr), rf)
+	return nil
 }
 
 func (d *description) read() (found source.Findings) {
@@ -158,10 +169,14 @@ func (d *description) read() (found source.Findings) {
 	if d.broker != "" {
 		s.DescribeServer(slices.DeleteFunc(d.configs, func(p source.Pair) bool { return p.Raw == "null" }), nil, d.broker)
 	}
-	if s.Partitions = d.partitions; len(d.partitions) < d.partitionCount {
+	listed := map[int]bool{} // Pastes of several screens may overlap.
+	for _, p := range d.partitions {
+		listed[p.Number] = true
+	}
+	if s.Partitions = d.partitions; len(listed) < d.partitionCount {
 		s.Unlisted = source.Doubt{
 			Place: d.header, Keys: []settings.Key{settings.Zones},
-			Cause: fmt.Sprintf("only %d of the %d partitions of %s are listed", len(d.partitions), d.partitionCount, d.name),
+			Cause: fmt.Sprintf("only %d of the %d partitions of %s are listed", len(listed), d.partitionCount, d.name),
 		}
 	}
 	if d.rf.Name != "" {

@@ -4,6 +4,7 @@ package script
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -194,10 +195,12 @@ func assign(section *source.Section, option source.Pair) {
 		replicas, ok := source.IDs(list, ":")
 		if !ok || option.Err != nil {
 			section.Doubts = append(section.Doubts, doubt)
+			section.Unlisted = source.Doubt{Place: option.Place, Keys: []settings.Key{settings.Zones},
+				Cause: fmt.Sprintf("%s has no list of distinct broker ids for partition %d, such as 1:2:3", option.Name, number)}
 			return
 		}
 		partitions = append(partitions, source.Partition{Partition: settings.Partition{Number: number, Replicas: replicas}, Place: option.Place})
 	}
 	doubt.Cause, doubt.Unless = option.Name+" is read only for a question about zones", source.ReplicaLists
-	section.Partitions, section.Doubts = partitions, append(section.Doubts, doubt)
+	section.Partitions, section.Doubts, section.Unlisted = partitions, append(section.Doubts, doubt), source.Doubt{}
 }

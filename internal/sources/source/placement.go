@@ -23,7 +23,7 @@ type Placement struct {
 	// Contacts counts controller.quorum.bootstrap.servers, which name no ids and may be only some of the voters.
 	Contacts   int
 	Partitions []Partition
-	// Unlisted has a cause if the topic has more partitions than those.
+	// Unlisted has a cause if the topic has more partitions than those, or lists that could not be read.
 	Unlisted Doubt
 }
 
