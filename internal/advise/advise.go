@@ -47,6 +47,8 @@ type Advice struct {
 	Undecided int `json:"undecided"`
 	// Impossible counts those under which the events cannot happen.
 	Impossible int `json:"impossible,omitempty"`
+	// LeftToEvents are the settings that no candidate changes, because an event does.
+	LeftToEvents []settings.Key `json:"left_to_events,omitempty"`
 	// Obstacle is set if there is no option.
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
 	// Withheld is the first candidate that holds in the model, and that a known bug of the client breaks.
@@ -81,6 +83,8 @@ type Option struct {
 	CanStop bool `json:"producer_can_stop,omitempty"`
 	// NewZones have neither a broker nor a voter yet.
 	NewZones []string `json:"new_zones,omitempty"`
+	// OneZoneSuffices: zones can fail, and one has enough replicas to acknowledge a write by itself.
+	OneZoneSuffices bool `json:"one_zone_suffices,omitempty"`
 	// Warnings are those that the changes bring.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -96,8 +100,10 @@ func (c Change) String() string { return fmt.Sprintf("%s from %s to %s", c.Key, 
 
 // Advise tries candidates with one change, then two, and so on, until some hold.
 func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current settings.Resolved) (advice Advice, err error) {
-	advice = Advice{Resolved: current, Options: []Option{}}
-	advice.Current, err = a.judgeCurrent(ctx, current)
+	advice = Advice{Resolved: current, Options: []Option{}, LeftToEvents: leftToEvents(current.Settings)}
+	if advice.Current, err = a.judgeCurrent(ctx, current); a.zonesFail(current.Settings) {
+		advice.Warnings = distinct(slices.Concat(advice.Warnings, advice.Current.warnings))
+	}
 	if advice.Current.Bug = a.avoidableBug(current.Settings, current.Settings); err != nil || !advice.Current.needsChange() {
 		return advice, err
 	}
@@ -142,7 +148,7 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
-				CanStop: next.Settings.CanStop() && !current.Settings.CanStop(), NewZones: next.newZones,
+				CanStop: next.Settings.CanStop() && !current.Settings.CanStop(), NewZones: next.newZones, OneZoneSuffices: next.oneZoneSuffices,
 				Warnings: slices.DeleteFunc(next.Warnings, func(w string) bool {
 					return slices.Contains(current.Warnings, w) || strings.HasPrefix(w, settings.PlacementWarning)
 				}),
@@ -156,11 +162,12 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 	return nil
 }
 
-// merit prefers an option that needs no new zone, and then the one under which writes go on longest.
+// merit prefers an option that needs no new zone, and then the one under which writes go on longest. A copy
+// in a second zone counts for more than a spare broker.
 func (o Option) merit() []int {
 	a := o.Availability
 	resumes := slices.Index([]invariants.Resumption{invariants.SometimesResumes, invariants.AlwaysResumes}, a.AfterEvents)
-	return []int{-len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), a.BrokersDown}
+	return []int{-len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), -count[o.OneZoneSuffices], a.BrokersDown}
 }
 
 // avoidableBug describes a known bug of the client that breaks one of the properties with s. One that

@@ -17,7 +17,8 @@ type candidate struct {
 	settings.Resolved
 	changes []Change
 	// newZones are those that would have to be built.
-	newZones []string
+	newZones        []string
+	oneZoneSuffices bool
 }
 
 // A room is the current settings, and how far a change may go from them.
@@ -27,19 +28,47 @@ type room struct {
 	// racks are the zones in which the input shows brokers.
 	racks     []string
 	zonesFail bool
+	// fixed are the settings that are left to the events.
+	fixed []settings.Key
 	// forAvailability admits changes that do nothing for the properties: a lower min.isr, and moving voters.
 	forAvailability bool
 }
 
 func (a *Adviser) room(c sources.Configuration, s settings.Settings) room {
-	return room{Settings: s, maxRF: max(a.MaxRF, s.RF), racks: c.Racks(), zonesFail: a.zonesFail(s)}
+	return room{Settings: s, maxRF: max(a.MaxRF, s.RF), racks: c.Racks(), zonesFail: a.zonesFail(s), fixed: leftToEvents(s)}
 }
 
-// admits refuses fewer replicas or a lower min.isr that lets one zone alone acknowledge a write, however small the bounds.
-func (r room) admits(s settings.Settings) bool {
+// changedBy has the settings that each kind of event changes.
+var changedBy = map[model.Verb][]settings.Key{
+	model.SetMinISR:          {settings.MinISR},
+	model.SetUncleanElection: {settings.UncleanElection},
+	model.EnableELR:          {settings.ELR},
+	model.MoveReplicas:       {settings.RF, settings.Zones},
+}
+
+// leftToEvents lists the settings that the events change. To start from another value would be another
+// change, or none at all, and so no answer to whether this one is safe.
+func leftToEvents(s settings.Settings) (keys []settings.Key) {
+	story := s.Model(1).Story
+	for _, e := range story.Events() {
+		keys = append(keys, changedBy[e.Verb]...)
+	}
+	return slices.DeleteFunc(distinct(keys), func(key settings.Key) bool { return s.Text(key) == "" })
+}
+
+func (r room) oneZoneSuffices(s settings.Settings) bool {
 	layout := s.Model(1).Layout
+	return r.zonesFail && min(s.MinISR, s.RF) <= layout.Largest()
+}
+
+// admits refuses a change of what is fixed, also by way of an upgrade. It refuses fewer replicas or a lower
+// min.isr with which one zone alone can acknowledge a write, however small the bounds.
+func (r room) admits(s settings.Settings) bool {
+	if slices.ContainsFunc(r.fixed, func(key settings.Key) bool { return s.Text(key) != r.Text(key) }) {
+		return false
+	}
 	weaker := s.RF < r.RF || s.MinISR < min(r.MinISR, r.RF)
-	return (s.MinISR <= s.RF || s.MinISR == r.MinISR) && (!weaker || s.MinISR > layout.Largest() || !r.zonesFail)
+	return (s.MinISR <= s.RF || s.MinISR == r.MinISR) && (!weaker || !r.oneZoneSuffices(s))
 }
 
 // candidates lists the combinations of changes that behave differently, fewest and cheapest first.
@@ -51,7 +80,7 @@ func candidates(c sources.Configuration, r room) []candidate {
 		resolved, err := c.Resolve(overrides(changes)...)
 		if err == nil && r.admits(resolved.Settings) {
 			newZones := slices.DeleteFunc(resolved.Settings.ZoneNames(), func(zone string) bool { return slices.Contains(known, zone) })
-			all = append(all, candidate{resolved, changes, newZones})
+			all = append(all, candidate{resolved, changes, newZones, r.oneZoneSuffices(resolved.Settings)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int {
@@ -70,10 +99,14 @@ func candidates(c sources.Configuration, r room) []candidate {
 	})
 }
 
-// cost orders the search: no new zone, no upgrade of Kafka, then the least need for live brokers, for disks and for speed.
+var count = map[bool]int{true: 1}
+
+// cost orders the search: no new zone, no upgrade of Kafka, no move to a crowded zone, then the least need for
+// live brokers, for disks and for speed.
 func (c candidate) cost() []int {
-	s, count := c.Settings, map[bool]int{true: 1}
-	return []int{len(c.newZones), count[has(c.changes, settings.Kafka)], s.MinISR - s.RF, s.RF, count[s.Fsync], -s.MaxInFlight}
+	s := c.Settings
+	crowded := c.oneZoneSuffices && has(c.changes, settings.Zones)
+	return []int{len(c.newZones), count[has(c.changes, settings.Kafka)], count[crowded], s.MinISR - s.RF, s.RF, count[s.Fsync], -s.MaxInFlight}
 }
 
 func has(changes []Change, key settings.Key) bool {
@@ -147,9 +180,7 @@ func (r room) alternatives(key settings.Key) []string {
 	return nil
 }
 
-// replicaAlternatives leaves the replicas alone if an event reassigns them, which would then be another move.
 func (r room) replicaAlternatives(key settings.Key) []string {
-	story := r.Model(1).Story
 	switch {
 	case key == settings.MinISR && (r.MinISR > r.RF || r.forAvailability): // lowering it may be what lets a write through
 		return numbers(1, r.maxRF)
@@ -157,7 +188,6 @@ func (r room) replicaAlternatives(key settings.Key) []string {
 		return numbers(r.MinISR+1, r.maxRF)
 	case key == settings.Controllers:
 		return r.quorums()
-	case story.Has(model.MoveReplicas):
 	case key == settings.RF && r.Zones == "":
 		return numbers(r.RF+1, r.maxRF)
 	case key == settings.Zones && r.Zones != "":

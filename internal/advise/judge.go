@@ -25,6 +25,9 @@ type Judgement struct {
 	Unproved bool `json:"-"`
 	// Unread: it is unknown because the input is in doubt.
 	Unread bool `json:"-"`
+
+	// warnings include what the search took for granted, such as a quorum that survives.
+	warnings []string
 }
 
 // Violation is a property and faults that break it.
@@ -72,7 +75,8 @@ func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds
 		return Judgement{}, err
 	}
 	found := results[0]
-	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability, Unread: len(resolved.Unread) > 0}
+	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability, Unread: len(resolved.Unread) > 0, warnings: found.Warnings}
+	j.Availability.Stuck = nil // Traces are for mc check.
 	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client
 	j.Unproved = found.Incomplete != nil && found.Incomplete.Reason == check.Unproved
 	for _, property := range a.Properties {

@@ -3,8 +3,6 @@ package advise
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
@@ -12,17 +10,6 @@ import (
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
-
-// Dilemma is the evidence that two zones cannot give both durability and availability. It covers each
-// spread of up to MaxRF replicas with each min.insync.replicas, under acks=all and fsync on the newest Kafka.
-type Dilemma struct {
-	MaxRF int `json:"max_rf"`
-	// Stop counts those with which writes stop when a zone is down, and Lose all the others.
-	Stop int `json:"stop"`
-	Lose int `json:"lose"`
-	// Faults are enough for each of those to lose a record.
-	Faults model.FaultSet `json:"faults"`
-}
 
 // zonesFail reports whether the bounds or the events have a zone fault.
 func (a *Adviser) zonesFail(s settings.Settings) bool {
@@ -36,8 +23,8 @@ func (a *Adviser) adviseOnZones(ctx context.Context, c sources.Configuration, ad
 	if !a.zonesFail(s) || advice.Current.Verdict == check.Unknown {
 		return nil
 	}
-	if len(distinct(s.Zones.List())) == 2 {
-		if advice.Dilemma, err = a.dilemma(ctx, max(a.MaxRF, s.RF)); err != nil {
+	if len(distinct(s.Zones.List()[:s.RF])) == 2 {
+		if advice.Dilemma, err = a.dilemma(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -80,35 +67,4 @@ func (a *Adviser) outlastsAZone(ctx context.Context, s settings.Settings) bool {
 	}
 	a.outlasting[config] = goOn
 	return goOn
-}
-
-// dilemma is nil if some settings in two zones give both, or if a search gives no answer. It asks of
-// durability that a record outlast its zone, also when it was written while the other was out of reach.
-func (a *Adviser) dilemma(ctx context.Context, maxRF int) (*Dilemma, error) {
-	d := &Dilemma{MaxRF: maxRF}
-	d.Faults[model.ZoneSplit], d.Faults[model.ZoneLoss] = 1, 1
-	for rf := 2; rf <= maxRF; rf++ {
-		for fewer := 1; fewer <= rf/2; fewer++ {
-			for minISR := 1; minISR <= rf; minISR++ {
-				q, err := check.Request{Properties: []invariants.Property{invariants.NoLostAck}, Settings: map[string]string{
-					string(settings.Zones):  strings.Repeat("a,", rf-fewer) + strings.Repeat("b,", fewer-1) + "b",
-					string(settings.MinISR): strconv.Itoa(minISR), string(settings.Acks): "all", string(settings.Fsync): "true",
-				}}.Question()
-				if err != nil {
-					return nil, err
-				}
-				if !a.outlastsAZone(ctx, q.Settings) && ctx.Err() == nil {
-					d.Stop++
-					continue
-				}
-				q.Bounds, q.NoTraces, q.OlderReleases, q.FirstViolation = check.Bounds{Records: 1}.Narrow(d.Faults), true, false, true
-				results, err := a.Checker.Answer(ctx, q)
-				if err != nil || results[0].Verdict() != check.Violated {
-					return nil, err
-				}
-				d.Lose++
-			}
-		}
-	}
-	return d, nil
 }

@@ -21,11 +21,9 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		if len(g.Others) > 0 {
 			p.paragraph("The same advice applies to " + shortList(g.Others, maxLabels) + ".")
 		}
+		writeSituation(p, g.Advice)
 		maxRF := max(r.MaxRF, g.Settings.RF)
-		p.paragraph(currentSentence(g.Current, g.Settings), outlookSentence(g.Advice, maxRF))
-		if n := g.Impossible; n > 0 {
-			p.paragraph("With " + markup.Count(n, "candidate") + " the events cannot happen, which is no remedy.")
-		}
+		p.paragraph(slices.Concat([]string{currentSentence(g.Current, g.Settings), outlookSentence(g.Advice, maxRF)}, eventLimits(g.Advice))...)
 		if w := g.Withheld; w != nil && len(g.Options) == 0 {
 			p.alert(fmt.Sprintf("With %s they would hold in the model. That is not advised, since %s.", markup.Join(w.Changes, ", "), w.Bug))
 		}
@@ -38,38 +36,39 @@ func Advice(r advise.Report, palette markup.Palette) string {
 	return p.String()
 }
 
+// writeSituation shows the layout and the events, if any, and what they do to writes as things are.
+func writeSituation(p *textPage, a advise.Advice) {
+	t := table{header: []string{"Setting", "Value"}, selfEvident: true}
+	for _, key := range []settings.Key{settings.Zones, settings.Controllers, settings.Events} {
+		if text := a.Settings.Text(key); text != "" {
+			t.rows = append(t.rows, plainCells(string(key), text))
+		}
+	}
+	if t.rows == nil {
+		return
+	}
+	if p.table(t); a.Current.Availability.Writable {
+		p.paragraph(availabilitySentences(check.Result{Resolved: a.Resolved, Availability: a.Current.Availability})...)
+	}
+}
+
+// eventLimits says which candidates the events ruled out.
+func eventLimits(a advise.Advice) (sentences []string) {
+	if len(a.LeftToEvents) > 0 && a.Refuted+a.Undecided+a.Impossible+len(a.Options) > 0 {
+		sentences = append(sentences, "No candidate starts from another value of what the events change: "+markup.Join(a.LeftToEvents, ", ")+".")
+	}
+	if a.Impossible > 0 {
+		sentences = append(sentences, "With "+markup.Count(a.Impossible, "more candidate")+" the events cannot happen, which is no remedy.")
+	}
+	return sentences
+}
+
 func writeOption(p *textPage, title string, o advise.Option, a advise.Advice) {
 	p.add(markup.Hang(p.palette.Good(title), markup.Plain(markup.Join(o.Changes, ", "))) +
 		markup.Hang("Price: ", markup.Plain(priceSentence(o, a.Current.Availability))))
 	p.add(remedyText(o.Remedy, p.palette))
 	for _, warning := range o.Warnings {
 		p.alert("Warning: " + warning + ".")
-	}
-}
-
-// writeZoneAdvice says what it takes for writes to go on with a zone down.
-func writeZoneAdvice(p *textPage, a advise.Advice, bounds check.Bounds, maxRF int) {
-	if d := a.Dilemma; d != nil {
-		beyond := ""
-		if !bounds.Allow(d.Faults) {
-			beyond = " Those faults are beyond these bounds."
-		}
-		p.alert(fmt.Sprintf("Two zones cannot give both durability and availability. Of the %d ways to choose a spread of up to %d replicas "+
-			"and a min.isr, %d stop writes when a zone is down. With every other one, %s lose an acknowledged record, even with acks=all and fsync.%s",
-			d.Stop+d.Lose, d.MaxRF, d.Stop, d.Faults, beyond))
-	}
-	if a.ZoneOption == nil && !a.NoZoneOption {
-		return
-	}
-	stop := "With each option, writes stop when some zone is down."
-	if now := a.Current.Availability; len(a.Options) == 0 && now.ZonesDown != nil {
-		stop = zonesSentence(*now.ZonesDown, len(a.Settings.ZoneNames()), *now.ZoneOutage)
-	}
-	if a.ZoneOption != nil {
-		p.paragraph(stop, "This lets them go on with any one zone down, and the properties hold with it.")
-		writeOption(p, "For availability: ", *a.ZoneOption, a)
-	} else if a.Verdict() == check.Holds {
-		p.paragraph(stop, fmt.Sprintf("With a replication factor of at most %d, no candidate lets them go on and has the properties hold.", maxRF))
 	}
 }
 
@@ -118,8 +117,8 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 		return "Each option makes the properties hold. There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
 		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold."
-	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption):
-		return "For them, nothing needs to change."
+	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption || a.Dilemma != nil || writesMayStop(a.Current.Availability)):
+		return "For that alone, nothing needs to change."
 	case a.Verdict() == check.Holds:
 		return "Nothing needs to change."
 	case a.Undecided > 0:
@@ -129,10 +128,18 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 	if o := a.Obstacle; o != nil {
 		sentence += fmt.Sprintf(" Even with %s, %s.", markup.Join(o.Changes, ", "), violationPhrase(o.Violation, a.Settings))
 	}
-	if maxRF < model.MaxRF {
-		return sentence + " Ask for less with --property or --faults, or allow more replicas with --max-rf."
+	if a.Settings.Events != "" {
+		sentence += " Try other events."
 	}
-	return sentence + " Ask for less with --property or --faults."
+	sentence += " Ask for less with --property or --faults"
+	if maxRF < model.MaxRF && !slices.Contains(a.LeftToEvents, settings.RF) {
+		sentence += ", or allow more replicas with --max-rf"
+	}
+	return sentence + "."
+}
+
+func writesMayStop(a check.Availability) bool {
+	return a.AfterEvents != "" && a.AfterEvents != invariants.AlwaysResumes
 }
 
 // downPhrase says how many brokers or zones can be down. before is nil if there is nothing to compare with.
@@ -178,6 +185,9 @@ func priceSentence(o advise.Option, before check.Availability) string {
 		if other, ok := otherPrices[change.Key]; ok && (change.Key != settings.MaxInFlight || change.To == "1") {
 			price += "; " + other
 		}
+	}
+	if o.OneZoneSuffices {
+		price += "; an acknowledged record may still be in one zone only"
 	}
 	if o.CanStop {
 		price += "; some sequence errors stop the producer until the application restarts, as --property producer-survives shows"
