@@ -59,6 +59,8 @@ type Advice struct {
 	ZoneOption   *Option  `json:"zone_option,omitempty"`
 	NoZoneOption bool     `json:"no_zone_option,omitempty"`
 	Dilemma      *Dilemma `json:"two_zones,omitempty"`
+	// ZonesUndecided: one of those is missing because a search gave no answer.
+	ZonesUndecided bool `json:"zones_undecided,omitempty"`
 }
 
 // Withheld is changes that are not advised.

@@ -43,30 +43,36 @@ type choice struct {
 	minISR   int
 }
 
+// maxDilemmaRF keeps the evidence to seconds: with five replicas, each loss takes millions of states to find.
+const maxDilemmaRF = 4
+
 // dilemma is nil if some choice in two zones gives both, or if a search gives no answer.
-func (a *Adviser) dilemma(ctx context.Context, s settings.Settings) (*Dilemma, error) {
-	d := &Dilemma{MaxRF: max(a.MaxRF, s.RF), Faults: testOfDurability}
-	replicas := s.Zones.List()[:s.RF]
-	away := len(slices.DeleteFunc(slices.Clone(replicas), func(zone string) bool { return zone == replicas[0] }))
-	current := choice{[enoughZones]int{max(away, s.RF-away), min(away, s.RF-away)}, min(s.MinISR, s.RF)}
+func (a *Adviser) dilemma(ctx context.Context, s settings.Settings) (_ *Dilemma, undecided bool, err error) {
+	d := &Dilemma{MaxRF: min(max(a.MaxRF, s.RF), maxDilemmaRF), Faults: testOfDurability}
 	for _, c := range twoZoneChoices(d.MaxRF) {
-		// A long search would add nothing where writes stop anyway. One that should find a loss is short.
-		lost, _, err := a.sacrifice(ctx, c, c == current && c.minISR <= c.replicas[0])
-		switch {
-		case err != nil, lost == Sacrifice{}:
-			return nil, err
-		case lost.Availability:
+		if a.stops(ctx, c) {
 			d.Stop++
-		default:
-			d.Lose++
+			continue
 		}
-		if c == current {
-			d.Current = lost
+		if verdict, err := a.durability(ctx, c); verdict != check.Violated {
+			return nil, verdict != check.Holds, err
+		}
+		d.Lose++
+	}
+	layout := s.Model(1).Layout
+	current := choice{[enoughZones]int{layout.Largest(), s.RF - layout.Largest()}, min(s.MinISR, s.RF)}
+	d.Current.Availability = a.stops(ctx, current)
+	// Only a search that should find a loss is short.
+	if s.RF <= maxDilemmaRF && current.minISR <= layout.Largest() {
+		verdict, err := a.durability(ctx, current)
+		if d.Current.Durability = verdict == check.Violated; err != nil {
+			return nil, false, err
 		}
 	}
-	lost, durable, err := a.sacrifice(ctx, choice{[enoughZones]int{1, 1, 1}, 2}, false)
-	d.ThreeZones = durable && !lost.Availability
-	return d, err
+	three := choice{[enoughZones]int{1, 1, 1}, 2}
+	verdict, err := a.durability(ctx, three)
+	d.ThreeZones = verdict == check.Holds && !a.stops(ctx, three)
+	return d, false, err
 }
 
 func twoZoneChoices(maxRF int) (list []choice) {
@@ -80,27 +86,33 @@ func twoZoneChoices(maxRF int) (list []choice) {
 	return list
 }
 
-// sacrifice tests durability only if writes go on, unless both are asked for.
-func (a *Adviser) sacrifice(ctx context.Context, c choice, both bool) (lost Sacrifice, durable bool, err error) {
+func (c choice) question() (check.Question, error) {
 	var zones []string
-	for i, n := range c.replicas {
-		zones = append(zones, slices.Repeat([]string{string(rune('a' + i))}, n)...)
+	for i, name := range [enoughZones]string{"a", "b", "c"} {
+		zones = append(zones, slices.Repeat([]string{name}, c.replicas[i])...)
 	}
 	q, err := check.Request{Properties: []invariants.Property{invariants.NoLostAck}, Settings: map[string]string{
 		string(settings.Zones): strings.Join(zones, ","), string(settings.MinISR): strconv.Itoa(c.minISR),
 		string(settings.Acks): "all", string(settings.Fsync): "true",
 	}}.Question()
-	if err != nil {
-		return lost, false, err
-	}
-	if lost.Availability = !a.outlastsAZone(ctx, q.Settings) && ctx.Err() == nil; lost.Availability && !both {
-		return lost, false, nil
-	}
 	q.Bounds, q.NoTraces, q.OlderReleases, q.FirstViolation = check.Bounds{Records: 1}.Narrow(testOfDurability), true, false, true
+	return q, err
+}
+
+// stops reports whether writes were shown to stop with some zone down.
+func (a *Adviser) stops(ctx context.Context, c choice) bool {
+	q, err := c.question()
+	return err == nil && !a.outlastsAZone(ctx, q.Settings) && ctx.Err() == nil
+}
+
+func (a *Adviser) durability(ctx context.Context, c choice) (check.Verdict, error) {
+	q, err := c.question()
+	if err != nil {
+		return check.Unknown, err
+	}
 	results, err := a.Checker.Answer(ctx, q)
 	if err != nil {
-		return lost, false, err
+		return check.Unknown, err
 	}
-	lost.Durability = results[0].Verdict() == check.Violated
-	return lost, results[0].Verdict() == check.Holds, nil
+	return results[0].Verdict(), nil
 }

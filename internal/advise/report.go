@@ -48,10 +48,7 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 		if err != nil {
 			return Report{}, err
 		}
-		key := fmt.Sprint(advice.Settings, advice.Unread)
-		for _, option := range advice.offers() {
-			key += fmt.Sprint(option.Settings, option.Changes, option.Warnings)
-		}
+		key := advice.key()
 		if i, ok := index[key]; ok {
 			report.Groups[i].join(c, advice)
 		} else {
@@ -65,6 +62,15 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 		}
 	}
 	return report, nil
+}
+
+// key is the same for configurations that get the same advice.
+func (a Advice) key() string {
+	key := fmt.Append(nil, a.Settings, a.Unread)
+	for _, option := range a.offers() {
+		key = fmt.Append(key, option.Settings, option.Changes, option.Warnings)
+	}
+	return string(key)
 }
 
 // offers lists every option.

@@ -20,11 +20,12 @@ func (a *Adviser) zonesFail(s settings.Settings) bool {
 // adviseOnZones adds what it takes for writes to go on with a zone down, which the properties do not ask for.
 func (a *Adviser) adviseOnZones(ctx context.Context, c sources.Configuration, advice *Advice) (err error) {
 	s := advice.Settings
-	if !a.zonesFail(s) || advice.Current.Verdict == check.Unknown {
+	// The layout before a reassignment is on its way out.
+	if !a.zonesFail(s) || advice.Current.Verdict == check.Unknown || slices.Contains(advice.LeftToEvents, settings.Zones) {
 		return nil
 	}
-	if len(distinct(s.Zones.List()[:s.RF])) == 2 {
-		if advice.Dilemma, err = a.dilemma(ctx, s); err != nil {
+	if len(distinct(s.Zones.List())) == 2 {
+		if advice.Dilemma, advice.ZonesUndecided, err = a.dilemma(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -39,6 +40,7 @@ func (a *Adviser) adviseOnZones(ctx context.Context, c sources.Configuration, ad
 	switch {
 	case len(other.Options) == 0:
 		advice.NoZoneOption = other.Undecided == 0 && ctx.Err() == nil
+		advice.ZonesUndecided = advice.ZonesUndecided || !advice.NoZoneOption
 	case len(advice.Options) == 0 && advice.Current.needsChange():
 		advice.Options, advice.Obstacle = other.Options, nil
 	default:

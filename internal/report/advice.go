@@ -117,7 +117,7 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 		return "Each option makes the properties hold. There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
 		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold."
-	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption || a.Dilemma != nil || writesMayStop(a.Current.Availability)):
+	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption || a.Dilemma != nil || a.ZonesUndecided || writesMayStop(a.Current.Availability)):
 		return "For that alone, nothing needs to change."
 	case a.Verdict() == check.Holds:
 		return "Nothing needs to change."
@@ -161,38 +161,47 @@ func downPhrase(what string, down int, before *int) string {
 }
 
 var resumePrices = map[invariants.Resumption]string{
-	invariants.AlwaysResumes:    "; after the events writes go on",
-	invariants.SometimesResumes: "; after the events writes stop in some runs",
-	invariants.NeverResumes:     "; after the events writes stop",
+	invariants.AlwaysResumes:    "after the events writes go on",
+	invariants.SometimesResumes: "after the events writes stop in some runs",
+	invariants.NeverResumes:     "after the events writes stop",
 }
 
 func priceSentence(o advise.Option, before check.Availability) string {
-	after, brokersBefore := o.Availability, &before.BrokersDown
-	if !before.Writable {
-		brokersBefore = nil
-	}
-	price := downPhrase("broker", after.BrokersDown, brokersBefore)
-	if after.ZonesDown != nil {
-		price += "; " + downPhrase("zone", *after.ZonesDown, before.ZonesDown)
-		if *after.ZonesDown == 0 && after.ZoneOutage.NoQuorum {
-			price += ", because the controller has no quorum"
-		}
-	}
-	if price += resumePrices[after.AfterEvents]; len(o.NewZones) > 0 {
-		price += "; it takes " + markup.Count(len(o.NewZones), "more zone") + ", here called " + strings.Join(o.NewZones, " and ")
+	prices := availabilityPrices(o.Availability, before)
+	if len(o.NewZones) > 0 {
+		prices = append(prices, "it takes "+markup.Count(len(o.NewZones), "more zone")+", here called "+strings.Join(o.NewZones, " and "))
 	}
 	for _, change := range advise.Choices(o.Changes) {
 		if other, ok := otherPrices[change.Key]; ok && (change.Key != settings.MaxInFlight || change.To == "1") {
-			price += "; " + other
+			prices = append(prices, other)
 		}
 	}
 	if o.OneZoneSuffices {
-		price += "; an acknowledged record may still be in one zone only"
+		prices = append(prices, "an acknowledged record may still be in one zone only")
 	}
 	if o.CanStop {
-		price += "; some sequence errors stop the producer until the application restarts, as --property producer-survives shows"
+		prices = append(prices, "some sequence errors stop the producer until the application restarts, as --property producer-survives shows")
 	}
-	return price + "."
+	return strings.Join(prices, "; ") + "."
+}
+
+func availabilityPrices(after, before check.Availability) []string {
+	brokersBefore := &before.BrokersDown
+	if !before.Writable {
+		brokersBefore = nil
+	}
+	prices := []string{downPhrase("broker", after.BrokersDown, brokersBefore)}
+	if after.ZonesDown != nil {
+		price := downPhrase("zone", *after.ZonesDown, before.ZonesDown)
+		if *after.ZonesDown == 0 && after.ZoneOutage.NoQuorum {
+			price += ", because the controller has no quorum"
+		}
+		prices = append(prices, price)
+	}
+	if price, ok := resumePrices[after.AfterEvents]; ok {
+		prices = append(prices, price)
+	}
+	return prices
 }
 
 // otherPrices are the costs that the model does not measure.

@@ -10,8 +10,12 @@ import (
 // writeZoneAdvice says what it takes for writes to go on with a zone down.
 func writeZoneAdvice(p *textPage, a advise.Advice, bounds check.Bounds, maxRF int) {
 	if a.Dilemma != nil {
-		p.alert("Two zones cannot give both durability and availability, even with a third site for the controllers.")
+		p.alert("Two zones cannot give both durability and availability, even with a third site for the controllers. " +
+			"A zone that can meet min.isr alone can acknowledge records that the other lacks; one that cannot stops writing without the other.")
 		p.paragraph(dilemmaSentences(*a.Dilemma, bounds)...)
+	}
+	if a.ZonesUndecided {
+		p.alert("The search for what it takes to outlast a zone was cut short.")
 	}
 	switch {
 	case a.ZoneOption != nil:
@@ -24,6 +28,7 @@ func writeZoneAdvice(p *textPage, a advise.Advice, bounds check.Bounds, maxRF in
 }
 
 var sacrifices = map[advise.Sacrifice]string{
+	{}:                                     "Yours has more replicas, and was left out of that search.",
 	{Availability: true}:                   "Yours gives up availability.",
 	{Durability: true}:                     "Yours gives up durability.",
 	{Availability: true, Durability: true}: "Yours gives up both.",
