@@ -58,6 +58,12 @@ func NewImage() *Image {
 // Stopping reports whether a broker is in a controlled shutdown.
 func (im *Image) Stopping(id int) bool { return im.brokers[id].stopping }
 
+// MinISR is a topic's own setting.
+func (im *Image) MinISR(topic UUID) int { return im.minISRs[topic] }
+
+// Order is a partition's replica list.
+func (im *Image) Order(id PartitionID) []int { return im.partitions[id].replicas }
+
 // View describes a partition as a trace would.
 func (im *Image) View(id PartitionID) traces.Controller {
 	p := im.partitions[id]

@@ -22,13 +22,13 @@ type audit struct {
 	starts map[cluster.Node]model.ControllerEvent
 }
 
-func newAudit(dataDir string, partitions []*partition) *audit {
+func newAudit(dataDir string, partitions []*partition, brokers int) *audit {
 	a := &audit{
 		log: metalog.In(dataDir), image: metalog.NewImage(),
 		partitions: map[metalog.PartitionID]*ledger{}, starts: map[cluster.Node]model.ControllerEvent{},
 	}
 	for _, p := range partitions {
-		a.partitions[p.id] = newLedger(p)
+		a.partitions[p.id] = newLedger(p, brokers)
 	}
 	return a
 }
@@ -59,9 +59,17 @@ func (a *audit) apply(record []byte, offset int64) error {
 	if !matters || err != nil {
 		return err
 	}
+	if id := change.Partition; change.Broker == 0 && id.Index != metalog.Every {
+		l := a.partitions[id]
+		l.entries = append(l.entries, entry{offset: offset, after: a.view(l)})
+		return nil
+	}
 	if change.Broker == 0 {
-		l := a.partitions[change.Partition]
-		l.entries = append(l.entries, entry{offset: offset, after: a.view(l.partition)})
+		for _, l := range a.partitions {
+			if l.id.Topic == change.Partition.Topic && len(l.entries) > 0 {
+				l.entries = append(l.entries, entry{offset: offset, after: a.view(l)})
+			}
+		}
 		return nil
 	}
 	b, event := cluster.Node(change.Broker), model.ControllerEvent{Action: change.Lease}
@@ -69,39 +77,43 @@ func (a *audit) apply(record []byte, offset int64) error {
 		event = start
 		delete(a.starts, b)
 	}
+	event.Broker = model.BrokerID(b)
 	for _, l := range a.partitions {
-		if event.Broker = l.place(change.Broker); len(l.entries) > 0 {
-			l.entries = append(l.entries, entry{offset, new(event), a.view(l.partition)})
+		if len(l.entries) > 0 {
+			l.entries = append(l.entries, entry{offset, &event, a.view(l)})
 		}
 	}
 	return nil
 }
 
 // view is the controller's record of a partition, in the model's terms.
-func (a *audit) view(p *partition) state {
-	v := a.image.View(p.id)
-	s := state{epoch: v.LeaderEpoch, Controller: model.Controller{
-		Leader: p.place(v.Leader), LastKnownLeader: p.place(v.LastKnownLeader),
-		ISR: p.places(v.ISR...), ELR: p.places(v.ELR...), Fenced: p.places(v.Fenced...), Unassigned: p.places(v.Unassigned...),
+func (a *audit) view(l *ledger) state {
+	v := a.image.View(l.id)
+	s := state{epoch: v.LeaderEpoch, order: listOf(a.image.Order(l.id)), minISR: a.image.MinISR(l.id.Topic), Controller: model.Controller{
+		Leader: model.BrokerID(v.Leader), LastKnownLeader: model.BrokerID(v.LastKnownLeader),
+		ISR: setOf(v.ISR...), ELR: setOf(v.ELR...), Fenced: setOf(v.Fenced...), Unassigned: setOf(v.Unassigned...),
+		Assignment: model.Assignment{Outside: l.brokers &^ setOf(v.Replicas...), Adding: setOf(v.Adding...), Removing: setOf(v.Removing...)},
 	}}
-	for _, b := range p.replicas {
+	for b := range l.brokers.All {
 		if a.image.Stopping(int(b)) {
-			s.Stopping |= p.places(int(b))
+			s.Stopping |= 1 << b
 		}
 	}
 	return s
 }
 
-// place is a broker's name in the model: its place among the replicas, or zero.
-func (p *partition) place(id int) model.BrokerID {
-	return model.BrokerID(slices.Index(p.replicas, cluster.Node(id)) + 1)
-}
-
-func (p *partition) places(ids ...int) (set model.BrokerSet) {
+func setOf[ID ~int](ids ...ID) (set model.BrokerSet) {
 	for _, id := range ids {
-		set |= 1 << p.place(id) &^ 1
+		set |= 1 << id
 	}
 	return set
+}
+
+func listOf[ID ~int](ids []ID) (list [model.MaxRF]model.BrokerID) {
+	for i, id := range ids {
+		list[i] = model.BrokerID(id)
+	}
+	return list
 }
 
 // serving reports whether a broker's latest process is unfenced.
@@ -114,7 +126,7 @@ func (a *audit) serving(b cluster.Node) bool {
 func (a *audit) healthy() (bool, error) {
 	err := a.read()
 	for _, l := range a.partitions {
-		if len(l.entries) == 0 || !l.now().healthy(len(l.replicas)) {
+		if len(l.entries) == 0 || l.now().Controller != l.home().Controller || l.now().order != l.home().order {
 			return false, err
 		}
 	}

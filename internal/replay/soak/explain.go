@@ -2,16 +2,22 @@ package soak
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
 
-// timeouts is what timers did to a partition in a round.
-type timeouts struct {
+// decisions is what timers and operators did to a partition in a round.
+type decisions struct {
+	// events are the requests that changed it, in order.
+	events     []model.Event
 	rebalances int
 	// fenced counts the ends of each replica's sessions, and lagged has those dropped from the ISR by a leader.
 	fenced [model.MaxRF + 1]int
@@ -20,14 +26,17 @@ type timeouts struct {
 	expired bool
 }
 
-func (t *timeouts) count(d decision) {
+func (t *decisions) count(d decision) {
+	if d.request.Verb != model.NoEvent {
+		t.events = append(t.events, d.request)
+	}
 	switch d.Action {
 	case model.MoveLeader:
 		t.rebalances++
 	case model.Fence:
 		t.fenced[d.Broker]++
 	case model.AcceptISR:
-		t.lagged[d.Broker] |= d.before.ISR &^ d.after.ISR
+		t.lagged[d.Broker] |= d.before.ISR &^ d.after.ISR &^ d.after.Outside
 	default:
 	}
 }
@@ -36,18 +45,25 @@ func (t *timeouts) count(d decision) {
 // busy, counts as a partition of its own.
 func (p *partition) faultsMet(r *round, troubles map[connection]bool) (set model.FaultSet) {
 	var struck [model.MaxRF + 1]int
+	brokers := p.replicas
+	if r.theme == Move {
+		brokers = slices.Concat(brokers, p.spare)
+	}
 	for _, f := range r.faults {
-		if b := p.place(int(f.broker)); b != 0 {
-			struck[b]++
+		if !slices.Contains(brokers, f.broker) {
+			continue
+		}
+		if struck[f.broker]++; f.ofZone {
+			set[zoneKinds[r.theme].inModel] = 1
+		} else {
 			set[inModel[f.kind]]++
 		}
 	}
-	for i, node := range p.replicas {
-		b := i + 1
+	for _, b := range brokers {
 		unexplained := max(p.met.fenced[b]-struck[b], 0)
 		set[model.Partition] += uint8(unexplained)
 		struck[b] += unexplained
-		if troubles[connection{p.producer, node}] {
+		if troubles[connection{p.producer, b}] {
 			set[model.Drop]++
 		}
 	}
@@ -65,6 +81,35 @@ func (p *partition) faultsMet(r *round, troubles map[connection]bool) (set model
 	return set
 }
 
+// stories are a Harm's, for the faults that the partition met.
+func (p *partition) stories(met model.FaultSet) (stories []settings.Resolved, err error) {
+	if met != withoutZones(met) {
+		var zones []string
+		for _, b := range p.replicas {
+			zones = append(zones, zoneOf(b))
+		}
+		story, err := resolve(fmt.Sprintf("%s zones=%s controllers=%s", p.words, strings.Join(zones, ","), zoneOf(cluster.Controller)))
+		return []settings.Resolved{story}, err
+	}
+	var events []string
+	for _, e := range p.met.events {
+		events = append(events, e.Text)
+		story, err := resolve(p.words, events...)
+		if err != nil {
+			return nil, err
+		}
+		stories = append(stories, story)
+	}
+	return stories, nil
+}
+
+func withoutZones(set model.FaultSet) model.FaultSet {
+	for _, kind := range zoneKinds {
+		set[kind.inModel] = 0
+	}
+	return set
+}
+
 // Explainer asks mc which faults do a harm, and remembers the answers.
 type Explainer struct {
 	checker check.Checker
@@ -77,36 +122,71 @@ type injury struct {
 	property invariants.Property
 }
 
-// Explain returns a fault set that mc lists for the harm's property and settings, and that is among
-// the faults that happened. If there is none, the model has missed a way to do that harm.
-func (e *Explainer) Explain(ctx context.Context, h Harm) (model.FaultSet, error) {
-	q := injury{h.Settings.Settings.Model(1), h.Property}
-	if i := slices.IndexFunc(e.known[q], h.Faults.Includes); i >= 0 {
-		return e.known[q][i], nil
+// Cause is one way to do a harm.
+type Cause struct {
+	Faults model.FaultSet
+	// Events is empty if no operator had a part in it.
+	Events string
+}
+
+func (c Cause) String() string {
+	if c.Events == "" {
+		return c.Faults.String()
 	}
-	most := min(h.Faults.Total(), model.MaxFaults)
-	// One record is enough for most losses, and a much smaller search.
-	for _, bounds := range []check.Bounds{{Records: 2, MaxFaults: min(most, 1)}, {Records: 1, MaxFaults: min(most, 3)}, {Records: 2, MaxFaults: most}} {
-		for kind, n := range h.Faults {
-			bounds.Faults[kind] = min(n, uint8(bounds.MaxFaults))
+	return fmt.Sprintf("%q and %s", c.Events, c.Faults)
+}
+
+// Explain returns a fault set that mc lists for the harm's property and its settings or one of its stories,
+// and that is among the faults that happened. If there is none, the model has missed a way to do that harm.
+func (e *Explainer) Explain(ctx context.Context, h Harm) (Cause, error) {
+	tellings := append([]settings.Resolved{h.Settings}, h.Stories...)
+	for _, t := range tellings {
+		known := e.known[injury{t.Settings.Model(1), h.Property}]
+		if i := slices.IndexFunc(known, h.Faults.Includes); i >= 0 {
+			return Cause{known[i], string(t.Settings.Events)}, nil
 		}
+	}
+	// One record is enough for most losses, and a much smaller search.
+	for _, bounds := range []check.Bounds{{Records: 2, MaxFaults: 1}, {Records: 1, MaxFaults: 3}, {Records: 2, MaxFaults: model.MaxFaults}} {
 		if bounds.Records == 1 && h.Property != invariants.NoLostAck {
 			continue
 		}
-		results, err := e.checker.Answer(ctx, check.Question{
-			Resolved: h.Settings, Bounds: bounds, Properties: []invariants.Property{h.Property}, NoTraces: true, FirstViolation: true,
-		})
-		if err != nil {
-			return model.FaultSet{}, err
-		}
-		if sets := results[0].Properties[h.Property].BreaksWith; sets != nil {
-			if e.known == nil {
-				e.known = map[injury][]model.FaultSet{}
+		for _, t := range tellings {
+			if set, found, err := e.search(ctx, t, h, bounds); found || err != nil {
+				return Cause{set, string(t.Settings.Events)}, err
 			}
-			e.known[q] = append(e.known[q], sets[0])
-			return sets[0], nil
 		}
 	}
-	return model.FaultSet{}, fmt.Errorf("in %s, %s broke %s for the records %v.\nIt met %s, and within those mc finds no way to do that with %s",
-		h.Round, h.Partition, h.Property, h.Records, h.Faults, h.Settings.Name)
+	return Cause{}, fmt.Errorf("in %s, %s broke %s for the records %v.\nIt met %s, and within those mc finds no way to do that with %s",
+		h.Round, h.Partition, h.Property, h.Records, h.Faults, tellings[len(tellings)-1].Name)
+}
+
+func (e *Explainer) search(ctx context.Context, telling settings.Resolved, h Harm, bounds check.Bounds) (_ model.FaultSet, found bool, _ error) {
+	met := h.Faults
+	if telling.Settings.Zones == "" {
+		met = withoutZones(met)
+	}
+	bounds.MaxFaults = min(bounds.MaxFaults, met.Total())
+	for kind, n := range met {
+		bounds.Faults[kind] = min(n, uint8(bounds.MaxFaults))
+	}
+	results, err := e.checker.Answer(ctx, check.Question{
+		Resolved: telling, Bounds: bounds, Properties: []invariants.Property{h.Property}, NoTraces: true, FirstViolation: true,
+	})
+	if _, needsMoreFaults := errors.AsType[*invariants.ImpossibleError](err); needsMoreFaults {
+		return model.FaultSet{}, false, nil
+	}
+	if err != nil {
+		return model.FaultSet{}, false, fmt.Errorf("in %s, %s broke %s with %s and %s: %w", h.Round, h.Partition, h.Property, h.Faults, telling.Name, err)
+	}
+	sets := results[0].Properties[h.Property].BreaksWith
+	if len(sets) == 0 {
+		return model.FaultSet{}, false, nil
+	}
+	if e.known == nil {
+		e.known = map[injury][]model.FaultSet{}
+	}
+	q := injury{telling.Settings.Model(1), h.Property}
+	e.known[q] = append(e.known[q], sets[0])
+	return sets[0], true, nil
 }

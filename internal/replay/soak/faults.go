@@ -31,11 +31,11 @@ func (s *soak) inject(ctx context.Context, r *round) error {
 			switch f := queue[0]; {
 			case f.struck.IsZero():
 				if time.Since(start) >= f.after {
-					f.struck, err = time.Now(), errors.Join(err, s.strike(f.fault))
+					f.struck, err = time.Now(), errors.Join(err, s.strike(ctx, f.fault))
 				}
 			case !f.healed:
 				if f.healed = time.Since(f.struck) >= f.lasts && (f.kind != Stop || !s.cluster.Running(b)); f.healed {
-					err = errors.Join(err, s.heal(f.fault))
+					err = errors.Join(err, s.heal(ctx, f.fault))
 				}
 			case !s.audit.serving(b):
 			case len(queue) > 1:
@@ -48,8 +48,7 @@ func (s *soak) inject(ctx context.Context, r *round) error {
 	})
 }
 
-func (s *soak) strike(f fault) error {
-	s.Report.Faults[f.kind]++
+func (s *soak) strike(ctx context.Context, f fault) error {
 	switch f.kind {
 	case Stop:
 		return s.cluster.Terminate(f.broker)
@@ -59,7 +58,7 @@ func (s *soak) strike(f fault) error {
 		for _, peer := range f.peers {
 			s.network.cut.Store(link{f.broker, peer}, true)
 		}
-	case Kill:
+	case Kill, KillQuorum:
 		s.cluster.Kill(f.broker)
 	case CutTail:
 		s.cluster.Kill(f.broker)
@@ -67,11 +66,13 @@ func (s *soak) strike(f fault) error {
 	case Wipe:
 		s.cluster.Kill(f.broker)
 		return os.RemoveAll(s.cluster.DataDir(f.broker))
+	default:
+		return s.operate(ctx, operations[f.kind].strike)
 	}
 	return nil
 }
 
-func (s *soak) heal(f fault) error {
+func (s *soak) heal(ctx context.Context, f fault) error {
 	switch f.kind {
 	case Pause:
 		return s.cluster.Pause(f.broker, false)
@@ -86,6 +87,10 @@ func (s *soak) heal(f fault) error {
 			s.synced[f.broker] = s.load.now()
 		}
 		return s.cluster.Launch(f.broker)
+	case KillQuorum:
+		return s.cluster.Launch(f.broker)
+	default:
+		return s.operate(ctx, operations[f.kind].heal)
 	}
 	return nil
 }
@@ -93,9 +98,6 @@ func (s *soak) heal(f fault) error {
 // cutTails does what a power loss would. It spares whatever a clean stop may have synced.
 func (s *soak) cutTails(f fault) error {
 	for _, p := range s.partitions {
-		if !slices.Contains(p.replicas, f.broker) {
-			continue
-		}
 		log := s.log(p, f.broker)
 		data, err := log.Read()
 		if err != nil {

@@ -22,10 +22,14 @@ var (
 // searchPatience is for one harm. A search that finds nothing in that time fails the test too.
 const searchPatience = 3 * time.Minute
 
-func TestSoak(t *testing.T) {
+func TestSoak(t *testing.T) { run(t, false) }
+
+func TestOperations(t *testing.T) { run(t, true) }
+
+func run(t *testing.T, operations bool) {
 	kafka := kafkatest.Install(t, kafkatest.Release)
 	report, err := Run(t.Context(), Options{
-		Kafka: kafka, Dir: t.ArtifactDir(), Brokers: *brokers, Faults: *faults, Seed: *kafkatest.Seed, Log: t.Logf,
+		Kafka: kafka, Dir: t.ArtifactDir(), Brokers: *brokers, Faults: *faults, Operations: operations, Seed: *kafkatest.Seed, Log: t.Logf,
 	})
 	if err != nil {
 		t.Fatalf("with seed %d on Kafka %s, %v", *kafkatest.Seed, kafka.Version, err)
@@ -46,9 +50,9 @@ func TestSoak(t *testing.T) {
 	for _, cause := range slices.Sorted(maps.Keys(causes)) {
 		t.Logf("%7d records broke %s", causes[cause], cause)
 	}
-	t.Logf("Kafka %s, seed %d: %d partitions, %d rounds, faults %v, %d partition changes, %d records acknowledged, harmed %v",
-		kafka.Version, *kafkatest.Seed, report.Partitions, report.Rounds, report.Faults, report.Changes, report.Acked, records)
-	if report.Changes == 0 || report.Acked == 0 {
+	t.Logf("Kafka %s, seed %d: %d partitions, %d rounds, faults %v, %d partition changes, %d by request, %d records acknowledged, harmed %v",
+		kafka.Version, *kafkatest.Seed, report.Partitions, report.Rounds, report.Faults, report.Changes, report.Operated, report.Acked, records)
+	if report.Changes == 0 || report.Acked == 0 || operations && report.Operated == 0 {
 		t.Error("nothing happened that could be checked")
 	}
 }

@@ -1,11 +1,11 @@
 package soak
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/text/markup"
 	"kafkamc/model"
 )
@@ -13,17 +13,15 @@ import (
 // state is the controller's record of a partition. Its epoch would outgrow the model's.
 type state struct {
 	model.Controller
-	epoch int
-}
-
-func (s state) healthy(rf int) bool {
-	return s.Controller == model.Controller{Leader: 1, ISR: 2<<rf - 2}
+	epoch, minISR int
+	// order is the replica list.
+	order [model.MaxRF]model.BrokerID
 }
 
 // entry is a record of the controller's log as one partition sees it.
 type entry struct {
 	offset int64
-	// lease is nil for a change of the partition. Its broker is zero if that has no replica.
+	// lease is nil for a change of the partition or of its topic.
 	lease *model.ControllerEvent
 	after state
 }
@@ -31,12 +29,42 @@ type entry struct {
 // ledger is a partition's entries. The first has been checked, or is its creation.
 type ledger struct {
 	*partition
-	controller *model.Model
-	entries    []entry
+	// brokers are all of the cluster's.
+	brokers     model.BrokerSet
+	controllers map[premise]*model.Model
+	entries     []entry
 }
 
-func newLedger(p *partition) *ledger {
-	return &ledger{partition: p, controller: model.New(p.settings.Settings.Model(1), model.Options{})}
+// premise is what the model takes from its configuration rather than from its state.
+type premise struct {
+	order  [model.MaxRF]model.BrokerID
+	minISR int
+	// request is the operator's next.
+	request model.Event
+}
+
+func newLedger(p *partition, brokers int) *ledger {
+	return &ledger{partition: p, brokers: 2<<brokers - 2, controllers: map[premise]*model.Model{}}
+}
+
+// home is the partition as it was created.
+func (l *ledger) home() state {
+	replicas := setOf(l.replicas...)
+	return state{order: listOf(l.replicas), minISR: l.settings.Settings.MinISR, Controller: model.Controller{
+		Leader: model.BrokerID(l.replicas[0]), ISR: replicas, Assignment: model.Assignment{Outside: l.brokers &^ replicas},
+	}}
+}
+
+// controller is a model whose first event has put the replicas in order. Its second is the request.
+func (l *ledger) controller(p premise) *model.Model {
+	if l.controllers[p] == nil {
+		s := l.settings.Settings
+		s.RF, s.MinISR, s.Events = l.brokers.Len(), p.minISR, "healthy" // any event brings the release's rules for events
+		config := s.Model(1)
+		config.Story = model.Story{{Verb: model.MoveReplicas, Replicas: p.order}, p.request}
+		l.controllers[p] = model.New(config, model.Options{})
+	}
+	return l.controllers[p]
 }
 
 func (l *ledger) now() state { return l.entries[len(l.entries)-1].after }
@@ -53,9 +81,11 @@ func (l *ledger) check() (changes int, account string) {
 		}
 		furthest = from
 		for to := from + 1; to <= from+2 && to < len(l.entries); to++ {
-			before, after := l.entries[from].after, l.entries[to].after
-			if event, ok := l.explain(before, l.entries[from+1:to+1]); ok && reached[to] == nil {
-				reached[to] = append(slices.Clip(steps), decision{event, before, after})
+			if reached[to] != nil {
+				continue
+			}
+			if d, ok := l.explain(l.entries[from].after, l.entries[from+1:to+1]); ok {
+				reached[to] = append(slices.Clip(steps), d)
 			}
 		}
 	}
@@ -77,19 +107,32 @@ func (l *ledger) check() (changes int, account string) {
 // decision is a step of the controller.
 type decision struct {
 	model.ControllerEvent
+	// request is the operator's that it answers, if any.
+	request       model.Event
 	before, after state
 }
 
+var requestActions = map[model.Verb]model.Action{
+	model.SetMinISR: model.SetConfig, model.ElectUnclean: model.ForceElection,
+	model.MoveReplicas: model.Reassign, model.CancelMove: model.CancelReassign,
+}
+
 // explain finds the event on which the model writes these one or two entries.
-func (l *ledger) explain(before state, entries []entry) (model.ControllerEvent, bool) {
+func (l *ledger) explain(before state, entries []entry) (decision, bool) {
 	first, last := entries[0], entries[len(entries)-1]
 	var events []model.ControllerEvent
+	var requests []model.Event
 	switch {
+	case before.minISR != last.after.minISR: // the setting, and then the clearing of the ELR
+		requests = slices.DeleteFunc(slices.Clone(l.asked), func(e model.Event) bool {
+			return e.MinISR != last.after.minISR || first.after.minISR != e.MinISR || last.lease != nil
+		})
 	case len(entries) == 1 && first.lease == nil:
 		events = changesWithoutALease(before, last.after)
-	case len(entries) == 1 && (first.lease.Broker == 0 || first.lease.Action == model.Fence && last.after == before):
-		// It is about another broker, or the session timer of one that was fenced as it stopped.
-		return model.ControllerEvent{}, true
+		requests = slices.DeleteFunc(slices.Clone(l.asked), func(e model.Event) bool { return e.Verb == model.SetMinISR })
+	case len(entries) == 1 && first.lease.Action == model.Fence && last.after == before:
+		// It is the session timer of a broker that was fenced as it stopped.
+		return decision{}, true
 	case len(entries) == 1:
 		events = []model.ControllerEvent{*first.lease}
 	// Kafka writes a broker's leaving after what follows from it, and anything else before.
@@ -98,12 +141,19 @@ func (l *ledger) explain(before state, entries []entry) (model.ControllerEvent, 
 	case first.lease != nil && last.lease == nil && !leaves(first.lease.Action):
 		events = []model.ControllerEvent{*first.lease}
 	}
+	var candidates []decision
 	for _, event := range events {
-		if l.decides(before, event, last.after) {
-			return event, true
+		candidates = append(candidates, decision{ControllerEvent: event})
+	}
+	for _, request := range requests {
+		candidates = append(candidates, decision{ControllerEvent: model.ControllerEvent{Action: requestActions[request.Verb]}, request: request})
+	}
+	for _, d := range candidates {
+		if d.before, d.after = before, last.after; l.decides(d) {
+			return d, true
 		}
 	}
-	return model.ControllerEvent{}, false
+	return decision{}, false
 }
 
 func leaves(action model.Action) bool { return action == model.Fence || action == model.Register }
@@ -120,19 +170,15 @@ func changesWithoutALease(before, after state) []model.ControllerEvent {
 	return events
 }
 
-func (l *ledger) decides(before state, event model.ControllerEvent, after state) bool {
-	from := []model.Controller{before.Controller}
-	switch {
-	case event.Action == model.Unfence && event.Broker == 0:
-		// Any broker's return makes the controller look at every partition without a leader.
-		event = model.ControllerEvent{Action: model.Elect}
-	case event.Action == model.Register && !before.Fenced.Has(event.Broker):
+func (l *ledger) decides(d decision) bool {
+	controller, from := l.controller(premise{d.before.order, d.before.minISR, d.request}), []model.Controller{d.before.Controller}
+	if d.EventsOver = 1; d.Action == model.Register && !d.before.Fenced.Has(d.Broker) {
 		// A broker can register once its session is over, before the timer that fences it has run.
-		from = l.controller.Decide(before.Controller, model.ControllerEvent{Action: model.Fence, Broker: event.Broker})
+		from = controller.Decide(from[0], model.ControllerEvent{Action: model.Fence, Broker: d.Broker, EventsOver: 1})
 	}
-	want := after.Controller
-	want.LeaderEpoch = model.Epoch(after.epoch - before.epoch)
-	return slices.ContainsFunc(from, func(c model.Controller) bool { return slices.Contains(l.controller.Decide(c, event), want) })
+	want := d.after.Controller
+	want.LeaderEpoch = model.Epoch(d.after.epoch - d.before.epoch)
+	return slices.ContainsFunc(from, func(c model.Controller) bool { return slices.Contains(controller.Decide(c, d.ControllerEvent), want) })
 }
 
 // account shows the entries around the last one that the model can reach.
@@ -146,24 +192,18 @@ func (l *ledger) account(reached int) string {
 			mark = "!"
 		}
 		if e.lease != nil {
-			what = fmt.Sprint(e.lease.Action, " ", l.names(1<<e.lease.Broker))
+			what = fmt.Sprint(e.lease.Action, " ", names(1<<e.lease.Broker))
 		}
 		s := e.after
-		fmt.Fprintf(&text, "%s %6d %-14s leader %s in epoch %d, ISR %s, ELR %s, last known leader %s, fenced %s, new disk unreported %s\n",
-			mark, e.offset, what, l.names(1<<s.Leader), s.epoch, l.names(s.ISR), l.names(s.ELR),
-			l.names(1<<s.LastKnownLeader), l.names(s.Fenced), l.names(s.Unassigned))
+		fmt.Fprintf(&text, "%s %6d %-14s leader %s in epoch %d, ISR %s, ELR %s, last known leader %s, fenced %s, new disk unreported %s, "+
+			"replicas %v, adding %s, removing %s, min.isr %d\n",
+			mark, e.offset, what, names(1<<s.Leader), s.epoch, names(s.ISR), names(s.ELR),
+			names(1<<s.LastKnownLeader), names(s.Fenced), names(s.Unassigned),
+			s.order[:(l.brokers&^s.Outside).Len()], names(s.Adding), names(s.Removing), s.minISR)
 	}
 	return text.String()
 }
 
-// names turns places back into brokers.
-func (p *partition) names(set model.BrokerSet) string {
-	var nodes []cluster.Node
-	for b := range (set &^ 1).All {
-		nodes = append(nodes, p.replicas[b-1])
-	}
-	if slices.Sort(nodes); nodes == nil {
-		return "none"
-	}
-	return markup.Join(nodes, ",")
+func names(set model.BrokerSet) string {
+	return cmp.Or(markup.Join(slices.Collect((set&^1).All), ","), "none")
 }

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/metalog"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
+	"kafkamc/model"
 )
 
 // The timers are short, so that faults of a few seconds make each of them fire.
@@ -41,10 +41,15 @@ type partition struct {
 	topic, producer string
 	id              metalog.PartitionID
 	replicas        []cluster.Node
-	settings        settings.Resolved
+	// spare is the broker that a move adds, unless all are replicas.
+	spare []cluster.Node
+	// words are what settings was resolved from.
+	words    string
+	settings settings.Resolved
 
-	// met is what the controller has done to it in this round.
-	met timeouts
+	// asked is what an operator has asked for it in this round, and met what the controller has done to it.
+	asked []model.Event
+	met   decisions
 	// known are the harms of earlier rounds.
 	known map[damage]bool
 	// failed counts the records that had failed by the end of the last round.
@@ -64,8 +69,9 @@ func everyPartition(kafka release.Version, brokers int) ([]*partition, error) {
 		for minISR := 1; minISR <= rf; minISR++ {
 			for _, unclean := range []bool{false, true} {
 				for _, producer := range producerSettings {
-					resolved, err := resolve(fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t",
-						kafka, rf, minISR, unclean, producer.acks, producer.idempotence))
+					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t",
+						kafka, rf, minISR, unclean, producer.acks, producer.idempotence)
+					resolved, err := resolve(words)
 					if err != nil {
 						return nil, err
 					}
@@ -73,7 +79,7 @@ func everyPartition(kafka release.Version, brokers int) ([]*partition, error) {
 					for i, order := range orders {
 						all = append(all, &partition{
 							topic: topic, producer: producer.name, id: metalog.PartitionID{Index: int32(i)},
-							replicas: order, settings: resolved, known: map[damage]bool{},
+							replicas: order, spare: spareFor(order, brokers), words: words, settings: resolved, known: map[damage]bool{},
 						})
 					}
 				}
@@ -95,20 +101,32 @@ func extended(orders [][]cluster.Node, brokers int) (longer [][]cluster.Node) {
 	return longer
 }
 
+func spareFor(order []cluster.Node, brokers int) []cluster.Node {
+	if longer := extended([][]cluster.Node{order}, brokers); longer != nil {
+		return longer[0][len(order):]
+	}
+	return nil
+}
+
 // resolve names the settings by the flags that put them to mc check.
-func resolve(words string) (settings.Resolved, error) {
+func resolve(words string, events ...string) (settings.Resolved, error) {
 	var overrides []settings.Override
+	name := "--" + strings.ReplaceAll(words, " ", " --")
 	for word := range strings.FieldsSeq(words) {
 		key, value, _ := strings.Cut(word, "=")
 		overrides = append(overrides, settings.Override{Key: key, Value: value, Origin: "soak"})
 	}
+	if events != nil {
+		story := strings.Join(events, "; ")
+		overrides, name = append(overrides, settings.Override{Key: string(settings.Events), Value: story, Origin: "soak"}), fmt.Sprintf("%s --events %q", name, story)
+	}
 	resolved, err := settings.FromOverrides(overrides...)
-	resolved.Name = "--" + strings.ReplaceAll(words, " ", " --")
+	resolved.Name = name
 	return resolved, err
 }
 
 // createTopics also fills in the partitions' topic ids.
-func createTopics(ctx context.Context, c *cluster.Cluster, partitions []*partition) error {
+func createTopics(ctx context.Context, controller kmsg.Requestor, partitions []*partition) error {
 	request := kmsg.NewPtrCreateTopicsRequest()
 	for _, p := range partitions {
 		if s := p.settings.Settings; p.id.Index == 0 {
@@ -126,12 +144,7 @@ func createTopics(ctx context.Context, c *cluster.Cluster, partitions []*partiti
 		topic := &request.Topics[len(request.Topics)-1]
 		topic.ReplicaAssignment = append(topic.ReplicaAssignment, assignment)
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(c.Addr(cluster.Controller)))
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	response, err := request.RequestWith(ctx, client.SeedBrokers()[0])
+	response, err := request.RequestWith(ctx, controller)
 	if err != nil {
 		return err
 	}

@@ -22,10 +22,25 @@ const (
 	CutLinks Kind = "cut the links of"
 	CutTail  Kind = "cut the tail of"
 	Wipe     Kind = "wipe"
+
+	KillZone     Kind = "kill a zone"
+	CutZoneTails Kind = "cut a zone's tails"
+	WipeZone     Kind = "wipe a zone"
+	CutOffZone   Kind = "cut off a zone"
+	SplitZones   Kind = "split two zones"
+	// KillQuorum is no fault in mc's terms, so it explains no harm.
+	KillQuorum     Kind = "kill the only voter"
+	ChangeMinISR   Kind = "change min.isr"
+	Move           Kind = "reassign"
+	ForceElections Kind = "force elections"
 )
 
-// Kinds lists them all.
-var Kinds = []Kind{Stop, Kill, Pause, CutLinks, CutTail, Wipe}
+var (
+	// Kinds lists those that strike one broker.
+	Kinds = []Kind{Stop, Kill, Pause, CutLinks, CutTail, Wipe}
+	// Themes lists the others. A round has at most one.
+	Themes = []Kind{Move, CutZoneTails, ChangeMinISR, KillQuorum, SplitZones, ForceElections, CutOffZone, WipeZone, KillZone}
+)
 
 // inModel is each kind in mc's terms. The drop that a pause may add is counted when a producer reports it.
 var inModel = map[Kind]model.Fault{
@@ -51,26 +66,52 @@ type fault struct {
 	peers []cluster.Node
 	// tail is how many batches each log loses, if it has so many that are not synced.
 	tail int
+	// ofZone marks a broker's share of the round's theme.
+	ofZone bool
 }
 
 func (f fault) String() string {
 	text := fmt.Sprintf("at %s %s %s", f.after, f.kind, f.broker)
-	if f.kind == CutLinks {
+	if f.broker == cluster.Controller {
+		text = fmt.Sprintf("at %s %s", f.after, f.kind)
+	} else if f.kind == CutLinks {
 		text += " to " + markup.Join(f.peers, ", ")
 	}
 	return fmt.Sprintf("%s for %s", text, f.lasts)
 }
 
 // round is faults that may overlap, on a cluster that is healthy before and after.
-type round struct{ faults []fault }
+type round struct {
+	theme  Kind
+	faults []fault
+}
 
-func (r *round) String() string { return markup.Join(r.faults, "; ") }
+func (r *round) String() string {
+	if _, ofZones := zoneKinds[r.theme]; ofZones {
+		return fmt.Sprintf("%s: %s", r.theme, markup.Join(r.faults, "; "))
+	}
+	return markup.Join(r.faults, "; ")
+}
 
-func newRound(random *rand.Rand, brokers []cluster.Node) *round {
+// kinds has that of each fault, where a zone's is one.
+func (r *round) kinds() (kinds []Kind) {
+	for _, f := range r.faults {
+		if !f.ofZone {
+			kinds = append(kinds, f.kind)
+		}
+	}
+	if _, ofZones := zoneKinds[r.theme]; ofZones {
+		kinds = append(kinds, r.theme)
+	}
+	return kinds
+}
+
+// newRound puts the theme, if any, in the place of its last fault.
+func newRound(random *rand.Rand, brokers []cluster.Node, theme Kind) *round {
 	some := func(most time.Duration) time.Duration {
 		return time.Duration(random.Int64N(int64(most))).Round(10 * time.Millisecond)
 	}
-	r := &round{}
+	r := &round{theme: theme}
 	var after time.Duration
 	for range 2 + random.IntN(maxFaults-1) {
 		f := fault{
@@ -83,6 +124,13 @@ func newRound(random *rand.Rand, brokers []cluster.Node) *round {
 			})
 		}
 		r.faults, after = append(r.faults, f), after+some(longest/2)
+	}
+	last := &r.faults[len(r.faults)-1]
+	if _, ofZones := zoneKinds[theme]; ofZones {
+		last.kind = theme
+		r.faults = append(wholeZone(*last, brokers), r.faults[:len(r.faults)-1]...)
+	} else if theme != "" {
+		last.kind, last.broker = theme, cluster.Controller
 	}
 	return r
 }

@@ -10,6 +10,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
 	"kafkamc/internal/replay/links"
@@ -23,7 +25,9 @@ type Options struct {
 	Brokers int
 	// Faults is the least number to inject.
 	Faults int
-	Seed   uint64
+	// Operations gives each round one of the Themes, in turn.
+	Operations bool
+	Seed       uint64
 	// Log is told of each round and its faults.
 	Log func(format string, args ...any)
 }
@@ -34,6 +38,8 @@ type Report struct {
 	Faults             map[Kind]int
 	// Changes are the partition changes in the controller's log.
 	Changes int
+	// Operated counts the changes that only an operator's request explains.
+	Operated int
 	// Acked are the records reported as sent.
 	Acked int
 	// Harms are explained only once the brokers are gone, since searches would slow them down.
@@ -47,6 +53,7 @@ type soak struct {
 	random     *rand.Rand
 	cluster    *cluster.Cluster
 	network    *network
+	controller *kgo.Client
 	partitions []*partition
 	audit      *audit
 	load       *load
@@ -68,8 +75,16 @@ func Run(ctx context.Context, options Options) (Report, error) {
 	defer s.close()
 	err := s.setUp(ctx)
 	for injected := 0; err == nil && injected < s.Options.Faults; {
-		r := newRound(s.random, s.cluster.Brokers())
-		s.Rounds, injected = s.Rounds+1, injected+len(r.faults)
+		var theme Kind
+		if s.Operations {
+			theme = Themes[s.Rounds%len(Themes)]
+		}
+		r := newRound(s.random, s.cluster.Brokers(), theme)
+		s.Rounds++
+		for _, kind := range r.kinds() {
+			s.Report.Faults[kind]++
+			injected++
+		}
 		s.Log("round %d: %s", s.Rounds, r)
 		if err = s.play(ctx, r); err != nil {
 			err = fmt.Errorf("in round %d (%s): %w", s.Rounds, r, err)
@@ -91,10 +106,13 @@ func (s *soak) setUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := createTopics(ctx, s.cluster, s.partitions); err != nil {
+	if s.controller, err = kgo.NewClient(kgo.SeedBrokers(s.cluster.Addr(cluster.Controller))); err != nil {
 		return err
 	}
-	s.audit = newAudit(s.cluster.DataDir(cluster.Controller), s.partitions)
+	if err := createTopics(ctx, s.controller.SeedBrokers()[0], s.partitions); err != nil {
+		return err
+	}
+	s.audit = newAudit(s.cluster.DataDir(cluster.Controller), s.partitions, s.Brokers)
 	if s.load, err = startLoad(s.Kafka, s.cluster, s.Dir, s.partitions); err != nil {
 		return err
 	}
@@ -106,6 +124,9 @@ func (s *soak) close() {
 	if s.load != nil {
 		s.load.jvm.Kill()
 	}
+	if s.controller != nil {
+		s.controller.Close()
+	}
 	if s.cluster != nil {
 		s.cluster.Close()
 	}
@@ -116,10 +137,16 @@ func (s *soak) play(ctx context.Context, r *round) error {
 	if err := s.inject(ctx, r); err != nil {
 		return err
 	}
+	operation, operated := operations[r.theme]
+	if err := s.operate(ctx, operation.restore); err != nil {
+		return err
+	}
 	var judged tick
 	err := s.await(ctx, "every replica to be back in the ISR, and every record sent to have an outcome", func() (bool, error) {
 		if healthy, err := s.audit.healthy(); !healthy || err != nil {
-			judged = 0
+			if judged = 0; operated && err == nil {
+				err = s.operate(ctx, s.electIfOffline)
+			}
 			return false, err
 		}
 		if judged == 0 {
@@ -145,9 +172,12 @@ func (s *soak) play(ctx context.Context, r *round) error {
 		s.Acked += len(outcomes.acked)
 		for _, harm := range p.harms(logs[p], outcomes) {
 			harm.Round, harm.Faults = fmt.Sprintf("round %d (%s)", s.Rounds, r), p.faultsMet(r, troubles)
-			s.Harms = append(s.Harms, harm)
+			var unresolved error
+			harm.Stories, unresolved = p.stories(harm.Faults)
+			s.Harms, err = append(s.Harms, harm), errors.Join(err, unresolved)
 		}
-		p.met = timeouts{}
+		s.Operated += len(p.met.events)
+		p.met, p.asked = decisions{}, nil
 	}
 	return err
 }

@@ -31,7 +31,8 @@ type story struct {
 }
 
 func newStory(p *partition) *story {
-	s := &story{newLedger(p), state{Controller: model.Controller{Leader: 1, ISR: p.places(1, 2, 3)}}}
+	s := &story{ledger: newLedger(p, 3)}
+	s.state = s.home()
 	s.write(nil)
 	return s
 }
@@ -54,9 +55,9 @@ func TestAuditKnowsWhichReleaseEmptiesTheELR(t *testing.T) {
 		release.Line(4, 3): "!      6 change         leader b1 in epoch 0, ISR b1, ELR none",
 	} {
 		s := newStory(standard(t, kafka))
-		s.fence(3, s.places(1, 2), 0)
-		s.fence(2, s.places(1), s.places(2))
-		s.Unassigned = s.places(3)
+		s.fence(3, setOf(1, 2), 0)
+		s.fence(2, setOf(1), setOf(2))
+		s.Unassigned = setOf(3)
 		s.write(&model.ControllerEvent{Action: model.Register, Broker: 3, NewDisk: true})
 		s.Unassigned, s.ELR = 0, 0
 		s.write(nil)
@@ -69,15 +70,19 @@ func TestAuditKnowsWhichReleaseEmptiesTheELR(t *testing.T) {
 func TestAuditRefusesWhatTheModelCannotDo(t *testing.T) {
 	for name, write := range map[string]func(*story){
 		"a fenced broker stays in the ISR": func(s *story) {
-			s.Fenced = s.places(3)
+			s.Fenced = setOf(3)
 			s.write(&model.ControllerEvent{Action: model.Fence, Broker: 3})
 		},
 		"a fenced broker joins the ISR": func(s *story) {
-			s.fence(3, s.places(1, 2), 0)
-			s.ISR = s.places(1, 2, 3)
+			s.fence(3, setOf(1, 2), 0)
+			s.ISR = setOf(1, 2, 3)
 			s.write(nil)
 		},
-		"the ELR fills above min.isr": func(s *story) { s.fence(3, s.places(1, 2), s.places(3)) },
+		"the ELR fills above min.isr": func(s *story) { s.fence(3, setOf(1, 2), setOf(3)) },
+		"a replica is elected out of turn": func(s *story) {
+			s.Leader, s.epoch = 3, 1
+			s.fence(1, setOf(2, 3), 0)
+		},
 		"the leader changes in its epoch": func(s *story) {
 			s.Leader = 2
 			s.write(nil)
@@ -87,6 +92,61 @@ func TestAuditRefusesWhatTheModelCannotDo(t *testing.T) {
 		write(s)
 		if _, account := s.check(); account == "" {
 			t.Errorf("it passed that %s", name)
+		}
+	}
+}
+
+func TestAuditTakesAnOperatorsChangeOnlyOnRequest(t *testing.T) {
+	for name, c := range map[string]struct {
+		request
+		write func(*story)
+	}{
+		"a replica is dropped": {moveAway, func(s *story) {
+			s.Leader, s.epoch, s.ISR, s.Outside, s.order = 2, 1, setOf(2, 3), setOf(1), listOf([]int{2, 3})
+			s.write(nil)
+		}},
+		"min.isr changes, and the ELR is cleared": {otherMinISR, func(s *story) {
+			s.fence(3, setOf(1, 2), 0)
+			s.fence(2, setOf(1), setOf(2))
+			s.minISR = 3
+			s.write(nil)
+			s.ELR = 0
+			s.write(nil)
+		}},
+	} {
+		for _, asked := range []bool{false, true} {
+			s := newStory(standard(t, release.Newest))
+			if asked {
+				s.asked = []model.Event{c.request(s.partition)}
+			}
+			c.write(s)
+			if _, account := s.check(); (account == "") != asked || !slices.Equal(s.met.events, s.asked) {
+				t.Errorf("%s on the requests %v: it met %v, and the account is\n%s", name, s.asked, s.met.events, account)
+			}
+		}
+	}
+}
+
+func TestALossMayNeedTheZonesOrTheOperator(t *testing.T) {
+	for name, c := range map[string]struct {
+		faults model.FaultSet
+		events []model.Event
+	}{
+		"zone":     {faults: model.FaultSet{model.Partition: 1, model.ZoneLoss: 1}},
+		"operator": {model.FaultSet{model.Crash: 3}, []model.Event{electUnclean(nil)}},
+	} {
+		p := standard(t, release.Newest)
+		p.met.events = c.events
+		harm := Harm{Settings: p.settings, Property: invariants.NoLostAck, Faults: c.faults}
+		if cause, err := new(Explainer).Explain(t.Context(), harm); err == nil {
+			t.Errorf("%s: %s explains it without a story", name, cause)
+		}
+		var err error
+		if harm.Stories, err = p.stories(c.faults); err == nil {
+			_, err = new(Explainer).Explain(t.Context(), harm)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
@@ -109,8 +169,8 @@ func TestHarmsAreFoundOnce(t *testing.T) {
 
 func TestAPartitionMeetsOnlyItsOwnFaultsAndTimeouts(t *testing.T) {
 	p := &partition{producer: "all", replicas: []cluster.Node{3, 1}}
-	p.met.fenced = [...]int{1: 1, 2: 1, model.MaxRF: 0}
-	r := &round{[]fault{{kind: Kill, broker: 3}, {kind: Wipe, broker: 2}}}
+	p.met.fenced = [...]int{1: 1, 3: 1, model.MaxRF: 0}
+	r := &round{faults: []fault{{kind: Kill, broker: 3}, {kind: Wipe, broker: 2}}}
 	got := p.faultsMet(r, map[connection]bool{{"all", 3}: true, {"all", 2}: true, {"acks1", 1}: true})
 	if want := (model.FaultSet{model.Crash: 1, model.Partition: 1, model.Drop: 1}); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -121,7 +181,7 @@ func TestALossNeedsFaultsThatCanCauseIt(t *testing.T) {
 	faults := model.FaultSet{model.Partition: 1, model.DiskLoss: 1}
 	for kafka, explained := range map[release.Version]bool{release.Line(4, 2): true, release.Line(4, 3): false} {
 		harm := Harm{Settings: standard(t, kafka).settings, Property: invariants.NoLostAck, Faults: faults}
-		if got, err := new(Explainer).Explain(t.Context(), harm); (err == nil) != explained || explained && got != faults {
+		if got, err := new(Explainer).Explain(t.Context(), harm); (err == nil) != explained || explained && got.Faults != faults {
 			t.Errorf("on %s: %s, %v", kafka, got, err)
 		}
 	}
@@ -130,13 +190,13 @@ func TestALossNeedsFaultsThatCanCauseIt(t *testing.T) {
 func TestASeedGivesOneScheduleWithEveryKind(t *testing.T) {
 	schedule := func() (text string) {
 		random := rand.New(rand.NewPCG(1, 0))
-		for range 20 {
-			text += newRound(random, []cluster.Node{1, 2, 3}).String()
+		for _, theme := range append(make([]Kind, 20), Themes...) {
+			text += newRound(random, []cluster.Node{1, 2, 3}, theme).String()
 		}
 		return text
 	}
 	first := schedule()
-	for _, kind := range Kinds {
+	for _, kind := range slices.Concat(Kinds, Themes) {
 		if !strings.Contains(first, string(kind)) || first != schedule() {
 			t.Errorf("%s is missing from, or the seed does not decide, %s", kind, first)
 		}

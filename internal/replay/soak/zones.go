@@ -1,0 +1,48 @@
+package soak
+
+import (
+	"slices"
+
+	"kafkamc/internal/replay/cluster"
+	"kafkamc/model"
+)
+
+// zoneOf puts two brokers in each zone, and the controller in one of its own.
+func zoneOf(n cluster.Node) string {
+	if n == cluster.Controller {
+		return "voters"
+	}
+	return string(rune('a' + (n-1)/2))
+}
+
+// zoneKinds has what each is to the zone's brokers, and in mc's terms.
+var zoneKinds = map[Kind]struct {
+	each    Kind
+	inModel model.Fault
+}{
+	KillZone:     {Kill, model.ZoneCrash},
+	CutZoneTails: {CutTail, model.ZonePowerLoss},
+	WipeZone:     {Wipe, model.ZoneLoss},
+	CutOffZone:   {CutLinks, model.ZonePartition},
+	SplitZones:   {CutLinks, model.ZoneSplit},
+}
+
+// wholeZone is a zone fault as one fault for each broker in the zone of its broker. They open a round, so
+// that no earlier fault holds one of them up.
+func wholeZone(f fault, brokers []cluster.Node) (faults []fault) {
+	zone := zoneOf(f.broker)
+	outside := slices.DeleteFunc(slices.Clone(brokers), func(b cluster.Node) bool { return zoneOf(b) == zone })
+	if f.kind == SplitZones && len(outside) > 0 {
+		other := zoneOf(outside[0])
+		f.peers = slices.DeleteFunc(outside, func(b cluster.Node) bool { return zoneOf(b) != other })
+	} else if f.kind == CutOffZone {
+		f.peers = append([]cluster.Node{cluster.Controller}, outside...)
+	}
+	f.kind, f.after, f.ofZone = zoneKinds[f.kind].each, 0, true
+	for _, f.broker = range brokers {
+		if zoneOf(f.broker) == zone {
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}
