@@ -45,9 +45,21 @@ func (d *driver) conclude(ctx context.Context) (Outcome, error) {
 
 // heal brings every broker back, and opens every link but the producer's.
 func (d *driver) heal(ctx context.Context) error {
-	if err := d.startController(ctx); err != nil {
-		return err
+	for _, stage := range []func(context.Context) error{
+		d.startController, d.returnBrokers, d.electIfLeaderless, d.forceElection, d.informAll,
+	} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
 	}
+	for broker, link := range d.replication {
+		link.Open()
+		d.controller.Open(broker)
+	}
+	return nil
+}
+
+func (d *driver) returnBrokers(ctx context.Context) error {
 	for _, broker := range d.cluster.Brokers() {
 		if d.stopping[broker] && d.cluster.Running(broker) {
 			if err := d.finishShutdown(ctx, broker); err != nil {
@@ -76,19 +88,6 @@ func (d *driver) heal(ctx context.Context) error {
 		if err := d.awaitFenced(ctx, broker, false); err != nil {
 			return err
 		}
-	}
-	if err := d.electIfLeaderless(ctx); err != nil {
-		return err
-	}
-	if err := d.forceElection(ctx); err != nil {
-		return err
-	}
-	if err := d.informAll(ctx); err != nil {
-		return err
-	}
-	for broker, link := range d.replication {
-		link.Open()
-		d.controller.Open(broker)
 	}
 	return nil
 }

@@ -14,14 +14,19 @@ import (
 // change of the partition could outdate a proposal, or set off an election of its own.
 func (p *plan) orderReplicas(trace traces.Trace) {
 	before := trace.Initial
-	p.assignment = nextLeadersFirst(replicas(before), before.Controller.Leader, trace.Steps)
+	p.assignment = leadersFirst(trace)
 	order, quiet := p.assignment, 0
+	var stopping []int
 	for i, s := range trace.Steps {
-		if s.Action == model.Reassign {
-			p.steps[i].target = nextLeadersFirst(s.Args.Replicas, before.Controller.Leader, trace.Steps[i:])
-			order = unique(slices.Concat(p.steps[i].target, replicas(before)))
+		switch {
+		case s.Action == model.Reassign:
+			order = unique(slices.Concat(s.Args.Replicas, order))
+		case s.Action == model.Shutdown && !s.Args.Unapproved:
+			stopping = append(stopping, s.Args.Broker)
+		case s.Action == model.Register:
+			stopping = except(stopping, []int{s.Args.Broker})
 		}
-		if chosen, rivals := choice(before.Controller, s); chosen != 0 && among(order, append(rivals, chosen))[0] != chosen {
+		if chosen, rivals := choice(before.Controller, s, stopping); chosen != 0 && among(order, append(rivals, chosen))[0] != chosen {
 			// Kafka lists the replicas that it is removing last.
 			p.unorderable = p.unorderable || slices.Contains(before.Controller.Removing, chosen) || s.Action == model.Reassign
 			order = unique(append([]int{chosen}, order...))
@@ -34,17 +39,17 @@ func (p *plan) orderReplicas(trace traces.Trace) {
 	}
 }
 
-// nextLeadersFirst lists brokers in the order in which they lead from now on.
-func nextLeadersFirst(brokers []int, leader int, steps []traces.Step) []int {
-	order := []int{leader}
-	for _, s := range steps {
+// leadersFirst lists the first replicas in the order in which they lead.
+func leadersFirst(trace traces.Trace) []int {
+	brokers, order := replicas(trace.Initial), []int{trace.Initial.Controller.Leader}
+	for _, s := range trace.Steps {
 		order = append(order, s.Args.Elected)
 	}
 	return among(unique(append(order, brokers...)), brokers)
 }
 
 // choice is whom the controller picks in a step by the order of the replicas, if anyone, and from among whom.
-func choice(before traces.Controller, s traces.Step) (chosen int, rivals []int) {
+func choice(before traces.Controller, s traces.Step, stopping []int) (chosen int, rivals []int) {
 	after, all := s.State.Controller, replicas(s.State)
 	switch {
 	case s.Action == model.CancelReassign && len(except(before.ISR, before.Adding)) == 0:
@@ -58,7 +63,7 @@ func choice(before traces.Controller, s traces.Step) (chosen int, rivals []int) 
 	case s.Args.Election == model.Unclean.String():
 		rivals = all
 	}
-	return s.Args.Elected, except(among(rivals, all), slices.Concat(after.Fenced, after.Unassigned))
+	return s.Args.Elected, except(among(rivals, all), slices.Concat(after.Fenced, after.Unassigned, stopping))
 }
 
 // replicas is the replica list of a state, by id.

@@ -32,7 +32,7 @@ func Obstacle(c Counterexample) string {
 	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return actions[s.Action] == nil }):
 		return "the trace has a step that replay has no way to force"
 	case newPlan(c.Trace).unorderable:
-		return "the trace prefers a replica that is being removed to one that stays, and Kafka lists those that stay first"
+		return "the trace needs the replicas in an order that its reassignment rules out"
 	case c.Stuck():
 	case c.Property == invariants.LogMatching:
 		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
@@ -90,8 +90,6 @@ type step struct {
 	traces.Step
 	// reassignment is set if the replicas must first be put in another order, for an election.
 	reassignment []int
-	// target is that of a Reassign, in the order that later elections need.
-	target []int
 	// noController is set if the controller is to be down after the step.
 	noController bool
 	// answers are the records whose answers must have left a broker before this step ends it.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/settings/settingstest"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -47,6 +48,52 @@ func TestPlanOrdersReplicasForItsElections(t *testing.T) {
 		}
 		if got := p.steps[1].reassignment; !slices.Equal(got, c.reassignment) {
 			t.Errorf("%s: reassigns to %v, want %v", name, got, c.reassignment)
+		}
+	}
+}
+
+func TestPlanKeepsTheOrderOfAReassignment(t *testing.T) {
+	moving := traces.Controller{Leader: 1, ISR: []int{1, 2}, Replicas: []int{1, 2, 3}, Removing: []int{1}}
+	reassign := traces.Step{Action: model.Reassign, Args: traces.Args{Replicas: []int{3, 2}}, State: traces.State{Controller: moving}}
+	stop := traces.Step{Action: model.Shutdown, Args: traces.Args{Broker: 2}, State: reassign.State}
+	removedLeads := election(model.Unfence, 1, model.FromISR, moving)
+	if p := newPlan(threeBrokers(reassign, removedLeads)); !p.unorderable {
+		t.Error("b1 is to be elected before b2, which the reassignment lists first")
+	}
+	if p := newPlan(threeBrokers(reassign, stop, removedLeads)); p.unorderable {
+		t.Error("b2 is stopping, and so no rival of b1")
+	}
+}
+
+func TestTheControllerIsKilledOnceItsLastNewsIsOut(t *testing.T) {
+	lost := traces.State{Controller: traces.Controller{NoQuorum: true}}
+	p := newPlan(threeBrokers(
+		traces.Step{Action: model.StopVoters, State: lost}, traces.Step{Action: model.Lead, State: lost},
+		traces.Step{Action: model.Append, State: lost}, traces.Step{Action: model.StartVoters},
+	))
+	for i, want := range []bool{false, true, true, false} {
+		if got := p.steps[i].noController; got != want {
+			t.Errorf("after %s it is down: %t, want %t", p.steps[i].Action, got, want)
+		}
+	}
+}
+
+func TestAStuckRunKeepsItsCuts(t *testing.T) {
+	end := traces.State{Brokers: []traces.Broker{{ID: 1, Zone: "a"}, {ID: 2, Zone: "a"}, {ID: 3, Zone: "b"}, {ID: 4, Zone: "c"}}}
+	on := func(action model.Action, zone, other string) traces.Step {
+		return traces.Step{Action: action, Args: traces.Args{Zone: zone, OtherZone: other}}
+	}
+	for name, c := range map[string]struct {
+		steps []traces.Step
+		want  []cluster.Node
+	}{
+		"cut off":     {[]traces.Step{on(model.IsolateZone, "a", "")}, []cluster.Node{3, 4}},
+		"split":       {[]traces.Step{on(model.SplitZones, "a", "c")}, []cluster.Node{4}},
+		"other zones": {[]traces.Step{on(model.SplitZones, "b", "c")}, nil},
+		"healed":      {[]traces.Step{on(model.IsolateZone, "b", ""), on(model.Heal, "b", "")}, nil},
+	} {
+		if got := severed(end.Brokers[0], end, standingCuts(c.steps)); !slices.Equal(got, c.want) {
+			t.Errorf("%s: %v cannot fetch from b1, want %v", name, got, c.want)
 		}
 	}
 }

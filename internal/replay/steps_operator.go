@@ -23,7 +23,7 @@ func (d *driver) setConfig(ctx context.Context, s step) error {
 }
 
 func (d *driver) reassign(ctx context.Context, s step) error {
-	return refusal(d.client.operator().Reassign(ctx, s.target))
+	return refusal(d.client.operator().Reassign(ctx, s.Args.Replicas))
 }
 
 func (d *driver) cancelReassign(ctx context.Context, _ step) error {

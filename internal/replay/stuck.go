@@ -32,6 +32,9 @@ func (d *driver) confirmStuck(ctx context.Context) (Outcome, error) {
 			d.controller.SetSession(broker, links.Silent)
 		}
 	}
+	if heard == nil {
+		return Outcome{Verdict: Reproduced, Reason: "every broker is down or fenced"}, nil
+	}
 	if !end.Controller.NoQuorum {
 		if err := d.electIfLeaderless(ctx); err != nil {
 			return Outcome{}, err

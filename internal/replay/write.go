@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -16,9 +15,6 @@ var wireAcks = map[model.Acks]kgo.Acks{model.Acks0: kgo.NoAck(), model.Acks1: kg
 // write has a new producer try for some time to get a record acknowledged. It starts from these brokers,
 // past the links. Its failure is nil for an acknowledgement.
 func write(ctx context.Context, c *cluster.Cluster, brokers []cluster.Node, acks model.Acks, record string, patience time.Duration) (failure error) {
-	if len(brokers) == 0 {
-		return errors.New("no broker is left to ask")
-	}
 	var addrs []string
 	for _, broker := range brokers {
 		addrs = append(addrs, c.Addr(broker))

@@ -12,27 +12,28 @@ import (
 	"kafkamc/internal/replay"
 	"kafkamc/internal/replay/kafkatest"
 	"kafkamc/internal/settings"
-	"kafkamc/internal/settings/settingstest"
 	"kafkamc/traces"
 )
 
 var maxRuns = flag.Int("runs", 0, "replay only the first `N` runs of the cover")
 
-// Two replicas are quicker. It takes three for an ISR above min.isr, and for what involves a third party.
-var setups = []string{"rf=2", "rf=2 unclean-election=true", "rf=3"}
+func TestCover(t *testing.T) { cover(t, brokerSetups, nil) }
 
-// TestCover makes real brokers follow every run of the tour.
-func TestCover(t *testing.T) {
+// It leaves to TestCover what can happen without zones and operators.
+func TestCoverOperations(t *testing.T) { cover(t, operationSetups, Situation.ordinary) }
+
+// cover makes real brokers follow every run of a tour.
+func cover(t *testing.T, setups []setup, skip func(Situation) bool) {
 	kafka := kafkatest.Install(t, kafkatest.Release)
-	tour, report := NewTour(*kafkatest.Seed), report{covered: map[Situation]bool{}, reasons: map[Situation]string{}}
+	tour, report := NewTour(*kafkatest.Seed, skip), report{covered: map[Situation]bool{}, reasons: map[Situation]string{}}
 	t.Cleanup(func() { t.Logf("Kafka %s, seed %d: %s", kafka.Version, *kafkatest.Seed, report.text(tour.Reachable)) })
 	number := 0
 	for _, setup := range setups {
 		if *maxRuns > 0 && number >= *maxRuns {
 			break
 		}
-		s := settingstest.Resolve(t, fmt.Sprint(setup, " acks=1 min-isr=2 kafka=", kafkatest.Release)).Settings
-		for _, run := range tour.Plan(s.Model(Records)) {
+		s := setup.resolve(t, kafkatest.Release)
+		for _, run := range tour.Plan(s.Model(Records), setup.faults) {
 			if number++; *maxRuns > 0 && number > *maxRuns {
 				break
 			}

@@ -12,22 +12,22 @@ import (
 // Records is how many records a run writes, with acks=1. One is enough for logs to lag, diverge and be cut.
 const Records = 1
 
-// plenty of each fault that strikes a broker. No run comes near it.
+// plenty of each kind of fault. No run comes near it.
 const plenty = 100
 
 // explorer searches one configuration, with any number of faults.
 type explorer struct {
 	*model.Model
-	minISR int
+	config *model.Config
 	random *rand.Rand
 }
 
-func newExplorer(config model.Config, random *rand.Rand) *explorer {
-	faults := model.FaultSet{
-		model.Rebalance: plenty, model.Restart: plenty, model.Crash: plenty, model.Partition: plenty,
-		model.PowerLoss: plenty, model.DiskLoss: plenty,
+func newExplorer(config model.Config, kinds []model.Fault, random *rand.Rand) *explorer {
+	var faults model.FaultSet
+	for _, kind := range kinds {
+		faults[kind] = plenty
 	}
-	return &explorer{model.New(config, model.Options{Faults: faults}), config.MinISR, random}
+	return &explorer{model.New(config, model.Options{Faults: faults}), &config, random}
 }
 
 // start is where every run begins: the first leader alone has the record, and has acknowledged it.
@@ -48,7 +48,9 @@ func (e *explorer) next(p *position, visit func(model.Step, *model.State)) {
 		case next.Overflowed():
 		case unsituated[step.Action] && step.Action == last.Action && step.Broker == last.Broker:
 			// Of the ways in which one fault can leave a disk, the first loses most.
-		case step.Action == model.CutPower && slices.Contains(p.conditions[:], Cut):
+		case (step.Action == model.IsolateZone || step.Action == model.SplitZones) && p.cut.Zone != 0:
+			// One cut at a time is all that a position has room for.
+		case step.Action == model.CutPower && step.Zone == 0 && slices.Contains(p.conditions[:], Cut):
 			// A situation is about one broker, and for the others a kill does the same.
 		default:
 			last = step
@@ -58,11 +60,17 @@ func (e *explorer) next(p *position, visit func(model.Step, *model.State)) {
 }
 
 // looks is what a position has in common with those that the search takes for the same: all but
-// logs, epochs, messages under way and the names of brokers. That makes their number finite.
-type looks [model.MaxRF]uint32
+// logs, epochs, messages under way and, without zones or events, the names of brokers. That makes their number finite.
+type looks struct {
+	brokers [model.MaxRF]uint32
+	plot
+	events   int
+	noQuorum bool
+}
 
-func (p *position) looks() (l looks) {
+func (p *position) looks(config *model.Config) looks {
 	s, c := &p.state, p.state.Controller()
+	l := looks{plot: p.plot, events: s.EventsOver(), noQuorum: s.NoQuorum()}
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		// Only a follower outside a leader's ISR gains anything by having all of its log.
@@ -78,14 +86,17 @@ func (p *position) looks() (l looks) {
 			c.Unassigned.Has(b), r.Up(), r.Leads() && r.LeaderEpoch() == c.LeaderEpoch, p.proposals[b] != 0,
 			r.Leads(), inView, inProposal, caughtUp, inProposal && p.restarted.Has(b),
 			p.conditions[b] == Wiped && r.LogEnd() > 0, // or it may be back in the ISR with nothing to fetch
+			c.Outside.Has(b), c.Adding.Has(b), c.Removing.Has(b), r.Leads() && r.Outside() != c.Outside, p.hasOldMinISR(b),
 		} {
 			if v <<= 1; fact {
 				v++
 			}
 		}
-		l[b-1] = v
+		l.brokers[b-1] = v
 	}
-	slices.Sort(l[:])
+	if config.Story[0].Verb == model.NoEvent && config.Layout == (model.Layout{}) {
+		slices.Sort(l.brokers[:])
+	}
 	return l
 }
 
@@ -105,7 +116,7 @@ func (p *path) steps() []model.Step {
 }
 
 // waits are the steps that take real brokers seconds, in units of what any step takes.
-var waits = [model.Actions]int{model.Register: 10, model.Fence: 8, model.Stop: 10, model.ProposeShrink: 6}
+var waits = [model.Actions]int{model.Register: 10, model.Fence: 8, model.Stop: 10, model.ProposeShrink: 6, model.StartVoters: 10}
 
 // search visits the wanted situations that can be met from start, quickest to reach first, until visit
 // returns true or limit positions have been looked at.
@@ -130,11 +141,11 @@ func (e *explorer) search(start position, limit int, wanted func(Situation) bool
 				return
 			}
 			e.next(&from.position, func(step model.Step, next *model.State) {
-				if s, counts := from.situation(step, e.minISR); counts && !done && wanted(s) {
+				if s, counts := from.situation(step, e.config); counts && !done && wanted(s) {
 					done = visit(s, &path{step, from.path})
 				}
-				to, then := from.after(step, next), now+1+waits[step.Action]
-				if l := to.looks(); then < cmp.Or(earliest[l], math.MaxInt) {
+				to, then := from.after(step, next, e.config), now+1+waits[step.Action]
+				if l := to.looks(e.config); then < cmp.Or(earliest[l], math.MaxInt) {
 					earliest[l], due[then] = then, append(due[then], &entry{to, &path{step, from.path}, l})
 				}
 			})

@@ -18,6 +18,9 @@ type Situation struct {
 	ELR      Holder
 	Leader   bool
 	Election model.Election
+	// Event is the one that asks for the action, if any.
+	Event    string
+	Backdrop Backdrop
 }
 
 func (s Situation) String() string {
@@ -25,12 +28,27 @@ func (s Situation) String() string {
 	if s.Leader {
 		leader = "a leader"
 	}
-	text := fmt.Sprintf("%s: broker %s, ISR %s min.isr, ELR %s, %s", s.Action, s.Broker, s.ISR, s.ELR, leader)
+	text := fmt.Sprintf("%s: ISR %s min.isr, %s", s.Action, s.ISR, leader)
+	if s.detailed() {
+		text += fmt.Sprintf(", broker %s, ELR %s", s.Broker, s.ELR)
+	}
 	if s.Election != model.NoElection {
 		text += ", election " + s.Election.String()
 	}
+	if s.Event != "" {
+		text += ", for " + s.Event
+	}
+	if s.Backdrop != Calm {
+		text += ", " + s.Backdrop.String()
+	}
 	return text
 }
+
+// detailed reports that Broker and ELR count. Against every backdrop too, they would take hours to cover.
+func (s Situation) detailed() bool { return s.Backdrop == Calm || s.Event != "" }
+
+// ordinary reports that neither a zone nor an operator has a part in it.
+func (s Situation) ordinary() bool { return s.Backdrop == Calm && s.Action <= model.Elect }
 
 // Level is how the controller's ISR compares with min.isr.
 type Level int8
@@ -94,6 +112,7 @@ type position struct {
 	proposals [model.MaxRF + 1]model.BrokerSet
 	// restarted is who has registered since the last proposal.
 	restarted model.BrokerSet
+	plot
 }
 
 func (p *position) subject(step model.Step) model.BrokerID {
@@ -107,11 +126,17 @@ func (p *position) subject(step model.Step) model.BrokerID {
 	return cmp.Or(step.Broker, step.Elected)
 }
 
-func (p *position) situation(step model.Step, minISR int) (Situation, bool) {
-	c, b := p.state.Controller(), p.subject(step)
+func (p *position) situation(step model.Step, config *model.Config) (Situation, bool) {
+	c, b, minISR := p.state.Controller(), p.subject(step), config.MinISR
+	if p.minISRChanges > 0 {
+		minISR = config.MinISRs()[p.minISRChanges]
+	}
 	s := Situation{
 		Action: step.Action, Broker: p.conditions[b], ISR: Level(cmp.Compare(c.ISR.Len(), minISR)),
-		Leader: c.Leader != 0, Election: step.Election,
+		Leader: c.Leader != 0, Election: step.Election, Backdrop: p.backdrop(b),
+	}
+	if step.Event != 0 {
+		s.Event = config.Story[step.Event-1].Text
 	}
 	if step.Action == model.Report || step.Action == model.Truncate {
 		s.Action = model.Fetch // these are one request, with other answers
@@ -127,14 +152,19 @@ func (p *position) situation(step model.Step, minISR int) (Situation, bool) {
 	} else if c.ELR != 0 {
 		s.ELR = Another
 	}
+	if !s.detailed() {
+		s.Broker, s.ELR = Running, Nobody
+	}
 	return s, !unsituated[step.Action]
 }
 
 // after is the position that a step to next leads to.
-func (p *position) after(step model.Step, next *model.State) position {
-	q := position{*next, p.conditions, p.proposals, p.restarted}
+func (p *position) after(step model.Step, next *model.State, config *model.Config) position {
+	q := position{*next, p.conditions, p.proposals, p.restarted, p.plot.after(step, &config.Story)}
 	condition := &q.conditions[p.subject(step)]
 	switch changed, changes := conditionAfter[step.Action]; {
+	case step.Unapproved:
+		*condition = Stopped
 	case changes:
 		*condition = changed
 	case step.Action == model.Register || step.Action == model.AssignDirectory:

@@ -29,19 +29,22 @@ type Tour struct {
 
 	random *rand.Rand
 	met    map[Situation]bool
+	skip   func(Situation) bool
 }
 
-// NewTour starts a tour. The seed decides between equally quick ways.
-func NewTour(seed uint64) *Tour {
-	return &Tour{random: rand.New(rand.NewPCG(seed, 0)), met: map[Situation]bool{}}
+// NewTour starts a tour. The seed decides between equally quick ways. It seeks no situation that
+// skip, if given, is true of.
+func NewTour(seed uint64, skip func(Situation) bool) *Tour {
+	return &Tour{random: rand.New(rand.NewPCG(seed, 0)), met: map[Situation]bool{}, skip: skip}
 }
 
-// Plan returns runs that meet every situation that is new with this configuration.
-func (t *Tour) Plan(config model.Config) []Run {
-	e := newExplorer(config, t.random)
+// Plan returns runs that meet every situation that is new with this configuration, under any number of such faults.
+func (t *Tour) Plan(config model.Config, kinds []model.Fault) []Run {
+	e := newExplorer(config, kinds, t.random)
 	ways, known := map[Situation]*path{}, len(t.Reachable)
 	start, _ := e.start()
-	e.search(start, math.MaxInt, func(s Situation) bool { return ways[s] == nil && !t.met[s] }, func(s Situation, way *path) bool {
+	fresh := func(s Situation) bool { return ways[s] == nil && !t.met[s] && (t.skip == nil || !t.skip(s)) }
+	e.search(start, math.MaxInt, fresh, func(s Situation, way *path) bool {
 		ways[s], t.Reachable = way, append(t.Reachable, s)
 		return false
 	})
@@ -62,11 +65,11 @@ func (t *Tour) runFrom(e *explorer, wanted map[Situation]*path, way *path) Run {
 	for way != nil {
 		for _, step := range way.steps() {
 			run.Steps = append(run.Steps, step)
-			if s, counts := p.situation(step, e.minISR); counts {
+			if s, counts := p.situation(step, e.config); counts {
 				run.Meets[len(run.Steps)], t.met[s] = s, true
 			}
 			next, _, _ := e.Successor(&p.state, func(s model.Step) bool { return s == step })
-			p = p.after(step, &next)
+			p = p.after(step, &next, e.config)
 		}
 		if way = nil; len(run.Steps) < runLength {
 			e.search(p, nearby, func(s Situation) bool { return wanted[s] != nil && !t.met[s] }, func(_ Situation, there *path) bool {

@@ -1,0 +1,51 @@
+package cover
+
+import (
+	"testing"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/settings/settingstest"
+	"kafkamc/model"
+)
+
+// setup is one configuration of a tour, at acks=1 and min.isr 2.
+type setup struct {
+	settings, events string
+	faults           []model.Fault
+}
+
+var (
+	brokerFaults = []model.Fault{model.Rebalance, model.Restart, model.Crash, model.Partition, model.PowerLoss, model.DiskLoss}
+	zoneFaults   = []model.Fault{model.ZoneCrash, model.ZonePartition, model.ZoneSplit, model.ZonePowerLoss, model.ZoneLoss}
+	// stops leave every state of ISR, ELR and leader for an operator to meet.
+	stops = []model.Fault{model.Restart, model.Crash}
+)
+
+// Two replicas are quicker. It takes three for an ISR above min.isr, and for what involves a third party.
+var brokerSetups = []setup{{"rf=2", "", brokerFaults}, {"rf=2 unclean-election=true", "", brokerFaults}, {"rf=3", "", brokerFaults}}
+
+var operationSetups = []setup{
+	{"rf=2", "reassign 2,3; cancel-reassign", stops},
+	{"rf=2", "reassign 2", stops},
+	{"rf=2", "set min-isr=1; set min-isr=2", stops},
+	{"rf=2", "elect-unclean", stops},
+	{"rf=2", "set unclean-election=true", stops},
+	{"rf=2 elr=false", "set elr=true", stops},
+	{"rf=2", "crash controllers", stops},
+	{"zones=a,b controllers=a,a,b", "", zoneFaults},
+	{"rf=3 controllers=combined", "", stops},
+}
+
+func (s setup) resolve(t *testing.T, kafka release.Version) settings.Settings {
+	t.Helper()
+	overrides := settingstest.Overrides(s.settings + " acks=1 min-isr=2 kafka=" + kafka.String())
+	if s.events != "" {
+		overrides = append(overrides, settings.Override{Key: "events", Value: s.events})
+	}
+	resolved, err := settings.FromOverrides(overrides...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return resolved.Settings
+}
