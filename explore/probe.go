@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 )
 
@@ -17,7 +18,7 @@ type Sketcher[S any] interface {
 const (
 	probeSlots    = 1 << 16
 	maxProbeLevel = 1 << 14
-	maxProbeDepth = 60
+	maxProbeDepth = 80
 )
 
 // marks remembers hashes until another takes the slot.
@@ -31,25 +32,20 @@ func (m *marks) add(hash uint64) bool { return m[hash>>32%probeSlots].Swap(hash)
 // run to run, so it only saves a [Search] the work of finding them. It calls newModel as Search does.
 func Probe[S any](ctx context.Context, e *Engine, newModel func() Sketcher[S], open Set, width int) (broken Set, stats Stats) {
 	p := &probe[S]{open: open, width: int64(max(width, 1))}
-	level := make([]S, 1)
-	p.hire(newModel, 1)
-	p.workers[0].model.Initial(&level[0])
-	random := rand.New(rand.NewPCG(0, 0))
-	for ; len(level) > 0 && p.depth < maxProbeDepth && Set(p.broken.Load()) != open && ctx.Err() == nil; p.depth++ {
-		// The first successors of the first states would always win.
-		random.Shuffle(len(level), func(i, j int) { level[i], level[j] = level[j], level[i] })
-		level = level[:min(len(level), maxProbeLevel)]
-		workers := min(e.options.Workers, 1+len(level)/(statesPerWorker/8))
-		p.hire(newModel, workers)
-		spread(workers, len(level), func(worker, i int) { p.workers[worker].model.Next(&level[i], p.workers[worker].emit) })
-		stats.States += int64(len(level))
-		level = level[:0]
-		for _, w := range p.workers {
-			level, w.next = append(level, w.next...), w.next[:0]
-			stats.Transitions, w.transitions = stats.Transitions+w.transitions, 0
-		}
-	}
+	stats = p.run(ctx, newModel, e.options.Workers)
 	return Set(p.broken.Load()), stats
+}
+
+// ProbePath is a probe for a path to a state that breaks the one property of goal, as choices like those
+// of [Shortest]. It has one worker, so it gives the same path each time. A shorter one may exist.
+func ProbePath[S any](ctx context.Context, newModel func() Sketcher[S], goal Set, width int) (choices []int, found bool, stats Stats) {
+	p := &probe[S]{open: goal, width: int64(max(width, 1)), paths: true}
+	stats = p.run(ctx, newModel, 1)
+	for at := p.goal; at != nil; at = at.before {
+		choices = append(choices, at.choice)
+	}
+	slices.Reverse(choices)
+	return choices, p.goal != nil, stats
 }
 
 type probe[S any] struct {
@@ -59,14 +55,56 @@ type probe[S any] struct {
 	workers        []*prober[S]
 	broken         atomic.Uint32
 	seen, sketches marks
+	// paths: states are kept as they were emitted, with the way to them. goal is the first that is broken.
+	paths bool
+	goal  *path
+}
+
+// A path is its last choice and those before it.
+type path struct {
+	before *path
+	choice int
+}
+
+type reached[S any] struct {
+	state S
+	path  *path
 }
 
 type prober[S any] struct {
 	packer[S]
-	emit        func(*S)
-	next        []S
+	emit func(*S)
+	// at is the way to the successor that is emitted next.
+	at          path
+	next        []reached[S]
 	transitions int64
 	_           [cacheLine]byte
+}
+
+func (p *probe[S]) run(ctx context.Context, newModel func() Sketcher[S], most int) (stats Stats) {
+	level := make([]reached[S], 1)
+	p.hire(newModel, 1)
+	p.workers[0].model.Initial(&level[0].state)
+	random := rand.New(rand.NewPCG(0, 0))
+	for ; len(level) > 0 && p.depth < maxProbeDepth && Set(p.broken.Load()) != p.open && ctx.Err() == nil; p.depth++ {
+		// The first successors of the first states would always win.
+		random.Shuffle(len(level), func(i, j int) { level[i], level[j] = level[j], level[i] })
+		level = level[:min(len(level), maxProbeLevel)]
+		workers := min(most, 1+len(level)/(statesPerWorker/8))
+		p.hire(newModel, workers)
+		spread(workers, len(level), func(worker, i int) {
+			w := p.workers[worker]
+			w.at = path{before: level[i].path}
+			w.model.Next(&level[i].state, w.emit)
+		})
+		stats.States += int64(len(level))
+		level = level[:0]
+		for _, w := range p.workers {
+			level, w.next = append(level, w.next...), w.next[:0]
+			stats.Transitions, w.transitions = stats.Transitions+w.transitions, 0
+		}
+	}
+	return stats
 }
 
 func (p *probe[S]) hire(newModel func() Sketcher[S], workers int) {
@@ -78,17 +116,31 @@ func (p *probe[S]) hire(newModel func() Sketcher[S], workers int) {
 			w.transitions++
 			open := p.open &^ Set(p.broken.Load())
 			sketch := fingerprintOf([]uint64{model.Sketch(s), p.depth, uint64(w.transitions % p.width)}).key
-			if p.sketches.has(sketch) || pruner != nil && pruner.Harmless(s, open) {
-				return
-			}
-			if w.pack(s); p.seen.add(fingerprintOf(w.writer.Words()).key) {
+			if !p.sketches.has(sketch) && (pruner == nil || !pruner.Harmless(s, open)) && p.keep(w, s, open) {
 				p.sketches.add(sketch)
-				if broken := model.Broken(s) & open; broken != 0 {
-					p.broken.Or(uint32(broken))
-				}
-				w.next = append(w.next, *s)
 			}
+			w.at.choice++
 		}
 		p.workers = append(p.workers, w)
 	}
+}
+
+// keep queues s if it is new, and reports whether it is.
+func (p *probe[S]) keep(w *prober[S], s *S, open Set) bool {
+	kept := reached[S]{state: *s}
+	if w.pack(s); !p.seen.add(fingerprintOf(w.writer.Words()).key) {
+		return false
+	}
+	if p.paths {
+		kept.path = new(w.at)
+	} else {
+		kept.state = *s
+	}
+	if broken := w.model.Broken(s) & open; broken != 0 {
+		if p.broken.Or(uint32(broken)); p.paths {
+			p.goal = kept.path
+		}
+	}
+	w.next = append(w.next, kept)
+	return true
 }

@@ -35,6 +35,7 @@ type search[S any] struct {
 	open       Set
 	exhaustive bool
 	graph      *graph // the edges so far; nil unless a path is wanted
+	limit      int64  // of states, unless zero
 	workers    []*worker[S]
 	depth      int
 
@@ -59,7 +60,9 @@ func (s *search[S]) run() error {
 		s.keepEdges()
 		spare, level = level, spare
 		if level, states = s.gather(level[:0]); states > 0 && !s.decided() {
-			s.depth++
+			if s.depth++; s.limit > 0 && s.table.own.Load() > s.limit {
+				s.fail(ErrTooFar)
+			}
 		}
 	}
 	// A failure after the answer is known does not matter, unless a path is still to be found.

@@ -80,7 +80,7 @@ func (s *State) holders(o Offset, entry batch) (holders BrokerSet) {
 func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 	m.kafka.blank(out)
 	out.replicas, out.controller, out.budget = s.replicas, s.controller, s.budget.OfBrokers()
-	out.marks = marks{abstraction: m.options.Abstraction, justIsolated: s.justIsolated}
+	out.marks = marks{abstraction: m.options.Abstraction, justIsolated: s.justIsolated, justCut: s.justCut}
 	out.plot = s.plot
 	holders := s.holders(o, entry)
 	for b := range s.Brokers().All {

@@ -105,7 +105,13 @@ func (k *kafka) register(s *State, b BrokerID) {
 func (k *kafka) unfence(s *State, b BrokerID) {
 	t := k.branch(s)
 	k.admit(t, b)
-	k.reconsider(t, 0, 0, Step{Action: Unfence, Broker: b})
+	step := Step{Action: Unfence, Broker: b}
+	if t.controller.Leader != 0 { // it looks only at partitions without a leader
+		k.fork(t)
+		k.take(step)
+		return
+	}
+	k.reconsider(t, 0, 0, step)
 }
 
 func (k *kafka) admit(s *State, b BrokerID) {

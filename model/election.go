@@ -60,6 +60,9 @@ func (k *kafka) reconsider(s *State, leaving BrokerID, unclean BrokerSet, step S
 
 // decide makes a change. Each candidate is a successor.
 func (k *kafka) decide(s *State, ch change, step Step) {
+	if k.throws(s, ch) {
+		return
+	}
 	candidates, election := k.successors(s, ch)
 	if step.Election = election; candidates == 0 {
 		candidates, step.Election = BrokerID(0).set(), NoElection
@@ -71,6 +74,13 @@ func (k *kafka) decide(s *State, ch change, step Step) {
 		}
 		k.take(step)
 	}
+}
+
+// throws reports that the controller fails on the whole event. LeaderAcceptor asks for the directory of a
+// running last known leader, and PartitionRegistration has none for one that is no longer a replica.
+func (k *kafka) throws(s *State, ch change) bool {
+	c := &s.controller
+	return ch.isr|ch.elr == 0 && (ch.Outside &^ c.Fenced &^ c.Stopping).Has(c.LastKnownLeader) && k.config.Protocol.LastKnownLeaderUnfenced
 }
 
 // successors are the candidates for leader then. There are none while the leader stays.

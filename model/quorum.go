@@ -74,6 +74,37 @@ func (k *kafka) countVoters(s *State) {
 	}
 }
 
+// reseat takes a step once for each zone that may then have the active controller, if the voters must
+// elect one and have a choice. It reports whether they do.
+func (k *kafka) reseat(step Step) bool {
+	seats := k.seats(&k.next)
+	if seats&(seats-1) == 0 || seats.has(k.next.active) && !k.next.noQuorum {
+		return false
+	}
+	outcome := k.next
+	for step.Active = range seats.all {
+		t := k.fork(&outcome)
+		t.active = step.Active
+		k.carryOn(t, step)
+		k.offer(step)
+	}
+	return true
+}
+
+// mayUnseat reports whether more than one fault or event is left that can stop voters or cut them off.
+func (k *kafka) mayUnseat(s *State) bool {
+	n := 0
+	for _, left := range s.budget[ZoneCrash:] {
+		n += int(left)
+	}
+	for _, e := range k.config.Story[s.event:] {
+		if e.Verb == Strike && e.Fault.OfZones() {
+			n++
+		}
+	}
+	return k.config.Layout.Combined || k.config.Layout.HasVoters() && n > 1
+}
+
 // stopVoters takes down the voters of a zone that are not on brokers.
 func (k *kafka) stopVoters(s *State, z Zone, step Step) {
 	s.votersDown |= z.set()

@@ -53,8 +53,11 @@ func (k *kafka) cancelReassignment(s *State, step Step) {
 // complete is PartitionReassignmentReplicas.maybeCompleteReassignment. No release looks at min.isr.
 func (k *kafka) complete(s *State, ch *change) {
 	isr, needed := ch.isr&^ch.Removing, ch.Adding
-	if rule := k.config.Completion; rule == TargetsInSync || rule == TargetsInSyncIfFewer && ch.Adding.Len() < ch.Removing.Len() {
-		needed |= s.Brokers() &^ ch.Outside &^ ch.Removing
+	switch targets, rule := s.Brokers()&^ch.Outside&^ch.Removing, k.config.Completion; {
+	case rule == TargetsInSync: // not an added replica that a second reassignment removes
+		needed = targets
+	case rule == TargetsInSyncIfFewer && ch.Adding.Len() < ch.Removing.Len():
+		needed |= targets
 	}
 	if isr != 0 && needed&^isr == 0 {
 		ch.isr, ch.Assignment = isr, Assignment{Outside: ch.Outside | ch.Removing}

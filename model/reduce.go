@@ -73,7 +73,7 @@ type filter func(m *Model, from, to *State, step Step) bool
 var reductions = []*reduction{
 	&outlines,
 	&hurriedFailures, &hurriedRequests, &idleBystanders, &hurriedBystanders, &doomedProposals,
-	&latePartitions, &hurriedPartitions, &highestWatermarks, &promptWatermarks,
+	&latePartitions, &hurriedPartitions, &lateCuts, &highestWatermarks, &promptWatermarks,
 	&settledPositions, &deadFields, &roughWatermarks, &rankedEpochs, &symmetry,
 }
 
@@ -96,8 +96,10 @@ type reducer struct {
 type marks struct {
 	// justIsolated is the broker that the last step cut off.
 	justIsolated BrokerID
-	loose        loose
-	outline      outline
+	// justCut: the last step made the only cut between zones.
+	justCut bool
+	loose   loose
+	outline outline
 	// lateRefusals is how often an outline may still answer NOT_ENOUGH_REPLICAS_AFTER_APPEND,
 	// where each such answer adds a copy.
 	lateRefusals uint8
@@ -150,7 +152,7 @@ func (m *Model) expand(s *State) {
 	switch {
 	case s.outline == discarded:
 		return
-	case s.justIsolated != 0:
+	case s.justIsolated != 0 || s.justCut:
 		m.firstTimeouts(s)
 		return
 	case s.doom != 0:
@@ -172,7 +174,7 @@ func (m *Model) expand(s *State) {
 
 // refine passes one step through the reductions, and reports whether it is still wanted.
 func (m *Model) refine(from, to *State, step Step) bool {
-	to.justIsolated = 0
+	to.justIsolated, to.justCut = 0, false
 	if from.loose != 0 {
 		uncount(from, to, step)
 	}

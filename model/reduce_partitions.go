@@ -15,6 +15,28 @@ var hurriedPartitions = reduction{
 	filters: map[Action]filter{Isolate: timeOutAtOnce},
 }
 
+// lateCuts does the same for a cut between zones. While it is the only one and all voters run, it
+// keeps steps from happening and allows none but timeouts, and a shutdown that nobody answers.
+var lateCuts = reduction{
+	levels: keepsTraces, preserves: latePartitions.preserves, survives: knownEffects &^ followsStory,
+	within:  withBrokers,
+	filters: map[Action]filter{IsolateZone: markCut, SplitZones: markCut, ProposeShrink: timesOutSevered},
+}
+
+func markCut(m *Model, _, to *State, _ Step) bool {
+	to.justCut = to.nCuts == 1 && to.votersDown == 0 && to.budget[Restart] == 0 && !m.kafka.config.Layout.Combined
+	return true
+}
+
+func timesOutSevered(m *Model, from, _ *State, step Step) bool {
+	for f := range from.dropped(step).All {
+		if m.kafka.severed(from, step.Broker, f) {
+			return true
+		}
+	}
+	return !from.justCut
+}
+
 func markIsolated(_ *Model, _, to *State, step Step) bool {
 	if step.Event == 0 {
 		to.justIsolated = step.Broker
@@ -22,10 +44,13 @@ func markIsolated(_ *Model, _, to *State, step Step) bool {
 	return true
 }
 
-// firstTimeouts are the only steps tried right after a partition.
+// firstTimeouts are the only steps tried right after a partition or a cut.
 func (m *Model) firstTimeouts(s *State) {
-	if c := &s.controller; !(c.Fenced | c.Stopping).Has(s.justIsolated) && !s.noQuorum {
-		m.kafka.fence(s, s.justIsolated)
+	c := &s.controller
+	for b := range (s.Brokers() &^ c.Fenced &^ c.Stopping).All {
+		if (b == s.justIsolated || s.justCut && m.kafka.unheard(s, b)) && !s.noQuorum {
+			m.kafka.fence(s, b)
+		}
 	}
 	m.kafka.shrinkISRs(s)
 }

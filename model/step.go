@@ -31,7 +31,7 @@ type Step struct {
 	// Event is the number, from 1, of the story's event that asks for the step.
 	Event uint8
 	// Zone is also set in the Kill, CutPower or WipeDisk of a zone's broker. Active is the zone of the
-	// active controller after a cut, or zero if it is elsewhere.
+	// active controller after a cut, or after the voters chose one during a cut. Zero is elsewhere.
 	Zone, OtherZone, Active Zone
 	// Unapproved marks a Shutdown that no controller answers. It ends as a Stop does.
 	Unapproved bool

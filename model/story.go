@@ -188,3 +188,6 @@ func (e *Event) effects() effects {
 	}
 	return all
 }
+
+// Plotted reports whether there is a layout or a story.
+func (c Config) Plotted() bool { return c.Layout != Layout{} || c.Story != Story{} }

@@ -138,7 +138,11 @@ func (t *Trace) headline(property string) string {
 	case t.Faults.Total() == 0:
 		cause = "without any fault"
 	}
-	return fmt.Sprintf("%s: broken %s, in %s", property, cause, markup.Count(len(t.Steps), "step"))
+	length := markup.Count(len(t.Steps), "step")
+	if t.ShorterMayExist {
+		length += " (a shorter run may exist)"
+	}
+	return fmt.Sprintf("%s: broken %s, in %s", property, cause, length)
 }
 
 func (s Step) isFault() bool {

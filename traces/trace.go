@@ -15,6 +15,8 @@ type Trace struct {
 	Conclusion string `json:"conclusion"`
 	// Records are the ones that the conclusion is about.
 	Records []string `json:"records"`
+	// ShorterMayExist marks a run that a probe found, because there were too many shorter ones to rule out.
+	ShorterMayExist bool `json:"shorter_may_exist,omitempty"`
 	// Events is how many of the story's events have begun by the last step.
 	Events int `json:"events,omitempty"`
 	// EventsNeeded are those without which the same faults do not break the property.

@@ -14,3 +14,16 @@ cases:
     expect:
       no-lost-ack: holds
       availability: {after-events: always}
+
+  # b1 is still a replica only if the move has not completed.
+  - name: Kafka 4.2, and then b2 is lost too
+    settings: {kafka: 4.2}
+    events: [lose b3, "reassign 2,3,4", lose b2]
+    expect:
+      availability: {after-events: sometimes}
+
+  - name: Kafka 4.3, and then b2 is lost too
+    settings: {kafka: 4.3}
+    events: [lose b3, "reassign 2,3,4", lose b2]
+    expect:
+      availability: {after-events: never}

@@ -17,4 +17,5 @@ cases:
   - name: an election is forced
     events: [restart b3, restart b2, restart b1, set min-isr=1, return, elect-unclean]
     expect:
+      no-lost-ack: violated
       availability: {after-events: always}
