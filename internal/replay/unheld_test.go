@@ -5,7 +5,10 @@ package replay
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +21,7 @@ import (
 	"kafkamc/model"
 )
 
-// unheld is a cluster without links and with Kafka's own timers, whose topic is on b1, b2 and b3.
+// unheld is a cluster without links and with Kafka's own timers.
 type unheld struct {
 	*testing.T
 	*cluster.Cluster
@@ -32,7 +35,7 @@ type unheld struct {
 // unheldPatience outlasts a session, and the 45 s in which a leader finds a follower lagging.
 const unheldPatience = 50 * time.Second
 
-func startUnheld(t *testing.T, kafka release.Version, config cluster.Config, properties cluster.Properties) *unheld {
+func startUnheld(t *testing.T, kafka release.Version, config cluster.Config, replicas []int, properties cluster.Properties) *unheld {
 	t.Helper()
 	u := &unheld{T: t}
 	config.Kafka, config.Dir, config.ELR = kafkatest.Install(t, kafka), t.ArtifactDir(), true
@@ -46,7 +49,7 @@ func startUnheld(t *testing.T, kafka release.Version, config cluster.Config, pro
 	if u.operator = (admin.Partition{At: u.client.at(1), Topic: topic}); config.Combined {
 		u.voter = 1
 	}
-	u.client.topicID, err = u.operator.Create(t.Context(), []int{1, 2, 3}, properties)
+	u.client.topicID, err = u.operator.Create(t.Context(), replicas, properties)
 	u.must(err)
 	u.must(u.write())
 	return u
@@ -106,7 +109,7 @@ func (u *unheld) awaitEveryAck() {
 // A replay has one controller stand for all voters, so only this shows what takes a real quorum away.
 func TestTwoOfThreeCombinedNodes(t *testing.T) {
 	start := func(t *testing.T) *unheld {
-		return startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3, Combined: true},
+		return startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3, Combined: true}, []int{1, 2, 3},
 			cluster.Properties{"min.insync.replicas": "1", "unclean.leader.election.enable": "true"})
 	}
 	t.Run("crash", func(t *testing.T) {
@@ -136,7 +139,7 @@ func TestTwoOfThreeCombinedNodes(t *testing.T) {
 
 // No link holds anything back here, so it is Kafka alone that leaves the partition offline.
 func TestMinISRChangedWhileOffline(t *testing.T) {
-	u := startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3}, cluster.Properties{"min.insync.replicas": "2"})
+	u := startUnheld(t, release.Line(4, 2), cluster.Config{Brokers: 3}, []int{1, 2, 3}, cluster.Properties{"min.insync.replicas": "2"})
 	for _, broker := range []cluster.Node{3, 2, 1} {
 		u.stop(broker)
 	}
@@ -154,4 +157,32 @@ func TestMinISRChangedWhileOffline(t *testing.T) {
 	u.must(u.client.operator().Elect(t.Context(), true))
 	u.must(u.write())
 	u.awaitEveryAck()
+}
+
+// The cancel leaves b2 as the last known leader of a partition that no longer lists it. The controller
+// throws when it next considers b2, which is when b1 registers after a crash. The model lets b1 register.
+func TestCancelLeavesABrokerUnableToRegister(t *testing.T) {
+	u := startUnheld(t, kafkatest.Release, cluster.Config{Brokers: 2}, []int{1}, cluster.Properties{"unclean.leader.election.enable": "true"})
+	operator := u.client.operator()
+	u.stop(2)
+	u.must(operator.Reassign(t.Context(), []int{2}))
+	u.Kill(1)
+	u.await("the partition to be offline", func() bool { return u.view().Leader == 0 })
+	u.must(u.Launch(2))
+	u.await("b2 to lead", func() bool { return u.view().Leader == 2 })
+	u.must(operator.CancelReassign(t.Context()))
+	u.must(u.Launch(1))
+	failures := func() int {
+		log, err := os.ReadFile(filepath.Join(u.DataDir(cluster.Controller), "..", "server.log"))
+		u.must(err)
+		return strings.Count(string(log), "registerBroker: event failed with IllegalArgumentException")
+	}
+	const attempts = 5
+	u.await("b1 to be unfenced, or to fail again and again", func() bool { return failures() >= attempts || len(u.view().Fenced) == 0 })
+	if view := u.view(); !slices.Equal(view.Fenced, []int{1}) || view.LastKnownLeader != 2 {
+		t.Fatalf("after %d failures it is %+v; want b1 still fenced, and b2 as the last known leader", failures(), view)
+	}
+	u.await("the controller to take b2 back as a replica", func() bool { return operator.Reassign(t.Context(), []int{1, 2}) == nil })
+	u.await("b1 to be unfenced", func() bool { return len(u.view().Fenced) == 0 })
+	u.awaitISR(1, 2)
 }

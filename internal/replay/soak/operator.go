@@ -62,7 +62,12 @@ func (p *partition) reassign(target []cluster.Node) model.Event {
 	return model.Event{Text: "reassign " + markup.Join(places, ","), Verb: model.MoveReplicas, Replicas: listOf(target)}
 }
 
-func cancelMove(*partition) model.Event {
+// cancelMove spares the partitions whose cancel could drop their last known leader. Kafka's controller would
+// then fail on every attempt to register their first replica.
+func cancelMove(p *partition) model.Event {
+	if s := p.settings.Settings; s.UncleanElection && s.ELR {
+		return model.Event{}
+	}
 	return model.Event{Text: "cancel-reassign", Verb: model.CancelMove}
 }
 
