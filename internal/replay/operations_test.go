@@ -49,14 +49,26 @@ func toTheEnd(t *testing.T, config model.Config) traces.Trace {
 	return *trace
 }
 
-func TestMovePastADeadBroker(t *testing.T) {
-	for kafka, replicas := range map[string][]int{"4.2": {1, 2, 3, 4}, "4.3": {2, 3, 4}} {
-		t.Run(kafka, func(t *testing.T) {
-			s := withEvents(t, standardSetup+" kafka="+kafka, "lose b3; reassign 2,3,4; write").Settings
+func TestWhereAMoveEnds(t *testing.T) {
+	const (
+		pastADeadBroker = "lose b3; reassign 2,3,4; write"
+		andBack         = "restart b4; reassign 4,2,3; reassign 1,2,3; return b4; write"
+	)
+	for _, c := range []struct {
+		name, kafka, events string
+		replicas, isr       []int
+	}{
+		{"dead-broker", "4.2", pastADeadBroker, []int{1, 2, 3, 4}, []int{1, 2, 4}},
+		{"dead-broker", "4.3", pastADeadBroker, []int{2, 3, 4}, []int{2, 4}},
+		{"and-back", "4.2", andBack, []int{1, 2, 3}, []int{1, 2, 3}},
+		{"and-back", "4.4", andBack, []int{1, 2, 3, 4}, []int{1, 2, 3, 4}},
+	} {
+		t.Run(c.name+"-"+c.kafka, func(t *testing.T) {
+			s := withEvents(t, standardSetup+" kafka="+c.kafka, c.events).Settings
 			run := toTheEnd(t, s.Model(2))
 			end := run.Steps[len(run.Steps)-1].State
-			if !slices.Equal(end.Controller.Replicas, replicas) || !slices.Equal(end.Controller.ISR, except(replicas, []int{3})) {
-				t.Fatalf("the model ends at %+v, want the replicas %v with all but b3 in the ISR", end.Controller, replicas)
+			if !slices.Equal(end.Controller.Replicas, c.replicas) || !slices.Equal(end.Controller.ISR, c.isr) {
+				t.Fatalf("the model ends at %+v, want the replicas %v and ISR %v", end.Controller, c.replicas, c.isr)
 			}
 			outcome, err := Follow(t.Context(), s, run, options(t))
 			want(t, Followed, outcome, err)

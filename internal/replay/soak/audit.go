@@ -60,14 +60,13 @@ func (a *audit) apply(record []byte, offset int64) error {
 		return err
 	}
 	if id := change.Partition; change.Broker == 0 && id.Index != metalog.Every {
-		l := a.partitions[id]
-		l.entries = append(l.entries, entry{offset: offset, after: a.view(l)})
+		a.note(a.partitions[id], offset)
 		return nil
 	}
 	if change.Broker == 0 {
 		for _, l := range a.partitions {
 			if l.id.Topic == change.Partition.Topic && len(l.entries) > 0 {
-				l.entries = append(l.entries, entry{offset: offset, after: a.view(l)})
+				a.note(l, offset)
 			}
 		}
 		return nil
@@ -84,6 +83,13 @@ func (a *audit) apply(record []byte, offset int64) error {
 		}
 	}
 	return nil
+}
+
+// note leaves out a record that changes nothing. After a change of min.isr, Kafka can write one record twice.
+func (a *audit) note(l *ledger, offset int64) {
+	if after := a.view(l); len(l.entries) == 0 || after != l.now() {
+		l.entries = append(l.entries, entry{offset: offset, after: after})
+	}
 }
 
 // view is the controller's record of a partition, in the model's terms.

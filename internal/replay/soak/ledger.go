@@ -161,6 +161,8 @@ func leaves(action model.Action) bool { return action == model.Fence || action =
 func changesWithoutALease(before, after state) []model.ControllerEvent {
 	events := []model.ControllerEvent{
 		{Action: model.AcceptISR, Broker: before.Leader, ISR: after.ISR},
+		// A proposal that completes a reassignment may list the replicas that go.
+		{Action: model.AcceptISR, Broker: before.Leader, ISR: after.ISR | before.Removing},
 		{Action: model.MoveLeader, Broker: after.Leader},
 		{Action: model.Elect},
 	}

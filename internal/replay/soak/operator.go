@@ -62,25 +62,31 @@ func (p *partition) reassign(target []cluster.Node) model.Event {
 	return model.Event{Text: "reassign " + markup.Join(places, ","), Verb: model.MoveReplicas, Replicas: listOf(target)}
 }
 
+var cancellation = model.Event{Text: "cancel-reassign", Verb: model.CancelMove}
+
 // cancelMove spares the partitions whose cancel could drop their last known leader. Kafka's controller would
 // then fail on every attempt to register their first replica.
 func cancelMove(p *partition) model.Event {
 	if s := p.settings.Settings; s.UncleanElection && s.ELR {
 		return model.Event{}
 	}
-	return model.Event{Text: "cancel-reassign", Verb: model.CancelMove}
+	return cancellation
 }
 
 func electUnclean(*partition) model.Event {
 	return model.Event{Text: "elect-unclean", Verb: model.ElectUnclean}
 }
 
-// electIfOffline is for what a change of min.isr or of the replicas has left without a candidate.
-func (s *soak) electIfOffline(p *partition) model.Event {
-	if s.audit.partitions[p.id].now().Leader != 0 {
-		return model.Event{}
+// rescue is for a partition that would never be healthy again: one left without a candidate, or one whose
+// move home waits for the very replica that it removes.
+func (s *soak) rescue(p *partition) model.Event {
+	switch now := s.audit.partitions[p.id].now(); {
+	case now.Leader == 0:
+		return electUnclean(p)
+	case now.Adding&now.Removing != 0 && setOf(p.replicas...)&^now.ISR == 0:
+		return cancellation
 	}
-	return electUnclean(p)
+	return model.Event{}
 }
 
 // operate makes a request for every partition, and lets the audit expect what may come of it.

@@ -145,7 +145,7 @@ func (s *soak) play(ctx context.Context, r *round) error {
 	err := s.await(ctx, "every replica to be back in the ISR, and every record sent to have an outcome", func() (bool, error) {
 		if healthy, err := s.audit.healthy(); !healthy || err != nil {
 			if judged = 0; operated && err == nil {
-				err = s.operate(ctx, s.electIfOffline)
+				err = s.operate(ctx, s.rescue)
 			}
 			return false, err
 		}
