@@ -48,7 +48,7 @@ func (in *inquiry) weighEvents(ctx context.Context) error {
 			continue
 		}
 		needed := slices.DeleteFunc(slices.Clone(in.config.Story[:t.Events]), func(e model.Event) bool { return e.Waits() })
-		for i := len(needed) - 1; i >= 0; i-- {
+		for i := range slices.Backward(slices.Clone(needed)) {
 			fewer := slices.Delete(slices.Clone(needed), i, i+1)
 			if broken, err := in.breaksWithin(ctx, fewer, t.Faults, p); err != nil {
 				return err
@@ -68,7 +68,7 @@ func (in *inquiry) breaksWithin(ctx context.Context, events []model.Event, set m
 	k := key{config: in.config, bounds: in.bounds.Narrow(set), properties: bit(p)}
 	k.config.Story = model.Story{}
 	if copy(k.config.Story[:], events); k.config.Validate() != nil {
-		return false, nil //nolint:nilerr // It names a broker that only the missing event adds.
+		return false, nil // It names a broker that only the missing event adds.
 	}
 	other := in.inquire(k, false)
 	defer func() { in.stats.Add(other.stats) }()

@@ -2,6 +2,8 @@ package explore_test
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -51,5 +53,35 @@ func TestProbeGoesDeepInFewStates(t *testing.T) {
 	cancel()
 	if _, stats := explore.Probe(ended, e, g.model, 1, 1); stats.States != 0 {
 		t.Errorf("a cancelled probe visited %d states", stats.States)
+	}
+}
+
+func TestProbePathIsARealPathAndAlwaysTheSame(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g := sketched{drawGraph(t), rapid.SampledFrom([]int{1, 7, 1 << 20}).Draw(t, "classes")}
+		choices, found, _ := explore.ProbePath(t.Context(), g.model, 1, 2)
+		if again, _, _ := explore.ProbePath(t.Context(), g.model, 1, 2); !slices.Equal(choices, again) {
+			t.Fatalf("first %v, then %v", choices, again)
+		}
+		var s int
+		g.Initial(&s)
+		for _, choice := range choices {
+			s = g.edges[s][choice]
+		}
+		if found && g.Broken(&s)&1 == 0 {
+			t.Fatalf("%v ends in %d, which is not broken", choices, s)
+		}
+	})
+}
+
+func TestShortestGivesUpPastItsLimit(t *testing.T) {
+	g := digraph{edges: [][]int{{1}, {2}, {3}, nil}, broken: []explore.Set{3: 1}}
+	e := newEngine(t, explore.Options{})
+	model := func() explore.Model[int] { return g }
+	if _, found, _, err := explore.ShortestWithin(t.Context(), e, model, 1, 2); found || !errors.Is(err, explore.ErrTooFar) {
+		t.Errorf("within 2 states: found %t, error %v", found, err)
+	}
+	if choices, _, _, err := explore.ShortestWithin(t.Context(), e, model, 1, 4); len(choices) != 3 || err != nil {
+		t.Errorf("within 4 states: %v, error %v", choices, err)
 	}
 }

@@ -40,7 +40,7 @@ type fault struct {
 	// ways appends each way in which the fault can strike s now. like has the action and the broker.
 	ways func(k *kafka, s *State, like Step, steps []Step) []Step
 	// strike changes s in one of those ways, and returns the step with what came of it. It spends no
-	// budget, so several strikes can make up one event.
+	// budget, since an event may ask for it too.
 	strike func(k *kafka, s *State, step Step) Step
 	// narration is a text/template over the scene that package traces defines.
 	narration string

@@ -19,6 +19,10 @@ func (c *scenario) addPlot(random *rand.Rand) {
 	}
 	kinds := c.faults
 	c.faults = FaultSet{}
+	// A cut that is no event is put off and looked past, which few runs show unless they have little else.
+	for cuts := zoned && brokers == c.RF && random.IntN(3) == 0; cuts && n > 0; n-- {
+		c.faults[oneOf(random, ZoneSplit, ZoneSplit, ZonePartition, ZonePartition, ZoneCrash, ZonePowerLoss, Crash, Restart)]++
+	}
 	for range n {
 		kind := Fault(random.IntN(int(ZoneCrash)))
 		for try := 0; try < 20 && kinds[kind] == 0; try++ {

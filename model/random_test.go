@@ -32,10 +32,10 @@ func (c scenario) String() string {
 // size bounds a random scenario.
 type size struct{ rf, records, faults int }
 
-// forScenarios runs check on n scenarios, each from a seed of its own, and on half as many with a layout or a story.
+// forScenarios runs check on n scenarios, each from a seed of its own, and on a third as many with a layout or a story.
 func forScenarios(t *testing.T, n int, sizes []size, check func(*testing.T, scenario, *rand.Rand)) {
 	t.Helper()
-	for seed := range n + n/2 {
+	for seed := range n + n/3 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 0))

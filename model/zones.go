@@ -28,7 +28,10 @@ type Layout struct {
 
 // Zones yields the zones in order.
 func (l *Layout) Zones(yield func(Zone) bool) {
-	for z := Zone(1); z <= MaxZones && l.Names[z] != "" && yield(z); z++ {
+	for z := Zone(1); z <= MaxZones && l.Names[z] != ""; z++ {
+		if !yield(z) {
+			return
+		}
 	}
 }
 
@@ -73,7 +76,8 @@ func (z Zone) set() zoneSet { return 1 << (z & 7) }
 func (s zoneSet) has(z Zone) bool { return s&z.set() != 0 }
 
 func (s zoneSet) all(yield func(Zone) bool) {
-	for ; s != 0 && yield(Zone(bits.TrailingZeros8(uint8(s)))); s &= s - 1 {
+	for s != 0 && yield(Zone(bits.TrailingZeros8(uint8(s)))) {
+		s &= s - 1
 	}
 }
 

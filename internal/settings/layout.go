@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"kafkamc/model"
 )
@@ -34,7 +35,7 @@ func parseZones(text string) (ZoneList, error) {
 	list := strings.Split(text, ",")
 	for i := range list {
 		list[i] = strings.TrimSpace(list[i])
-		if list[i] == "" || strings.ContainsFunc(list[i], func(r rune) bool { return r == ';' || unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
+		if list[i] == "" || !utf8.ValidString(list[i]) || strings.ContainsFunc(list[i], func(r rune) bool { return r == ';' || unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
 			return "", errors.New("zones are names with commas between them, such as a,b,c; a name has no space or semicolon")
 		}
 	}

@@ -15,7 +15,7 @@ cases:
       no-lost-ack: holds
       availability: {after-events: always}
 
-  # b1 is still a replica only if the move has not completed.
+  # b1 is still a replica only if the move has not completed. On 4.2 it can only before b3 is fenced.
   - name: Kafka 4.2, and then b2 is lost too
     settings: {kafka: 4.2}
     events: [lose b3, "reassign 2,3,4", lose b2]

@@ -40,7 +40,7 @@ func runShipped(t *testing.T, options check.Options, names ...string) []*verify.
 
 // TestKnownAnswers runs every shipped spec but the matrix, which is slow and left to "mc verify".
 func TestKnownAnswers(t *testing.T) {
-	for _, folder := range []string{"advice", "limits", "history", "protocol", "clients"} {
+	for _, folder := range []string{"advice", "limits", "history", "protocol", "clients", "operations"} {
 		t.Run(folder, func(t *testing.T) { runShipped(t, check.Options{}, folder) })
 	}
 }
@@ -53,6 +53,11 @@ func TestSpecsFireEveryActionAndError(t *testing.T) {
 		"limits/late-request.yaml",
 		"limits/producer-restart.yaml",
 		"limits/torn-roll.yaml",
+		"operations/c01-three-zones.yaml",
+		"operations/c07-no-controllers.yaml",
+		"operations/c12-cancel.yaml",
+		"operations/c13-forced-election.yaml",
+		"operations/c16-raise-min-isr.yaml",
 		"protocol/late-new-disk.yaml",
 		"protocol/not-enough-replicas-after-append.yaml",
 		"protocol/unknown-producer-id.yaml",

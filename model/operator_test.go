@@ -1,0 +1,67 @@
+package model
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// Each row is what a real controller of Kafka 4.2 did.
+func TestControllerDuringAReassignment(t *testing.T) {
+	const b1, b2, b3 = BrokerSet(1 << 1), BrokerSet(1 << 2), BrokerSet(1 << 3)
+	config := Config{
+		RF: 1, MinISR: 1, Records: 1, ELR: true, UncleanElection: true, Protocol: newestProtocol(), Completion: TargetsInSync,
+		Producer: Producer{Acks: AcksAll, MaxInFlight: 1},
+		Story:    Story{{Verb: MoveReplicas, Replicas: [MaxRF]BrokerID{2, 3}}, {Verb: MoveReplicas, Replicas: [MaxRF]BrokerID{1}}},
+	}
+	moving := Assignment{Outside: b3, Adding: b2, Removing: b1}
+	for name, c := range map[string]struct {
+		before Controller
+		event  ControllerEvent
+		want   []Controller
+	}{
+		"an unfencing leaves a partition with a leader alone": {
+			Controller{Leader: 2, ISR: b2, Fenced: b1, Assignment: moving}, ControllerEvent{Action: Unfence, Broker: 1, EventsOver: 1},
+			[]Controller{{Leader: 2, ISR: b2, Assignment: moving}},
+		},
+		"a move back completes without the replica that was being added": {
+			Controller{Leader: 1, ISR: b1, Assignment: moving}, ControllerEvent{Action: Reassign, EventsOver: 1},
+			[]Controller{{Leader: 1, LeaderEpoch: 1, ISR: b1, Assignment: Assignment{Outside: b2 | b3}}},
+		},
+		"the only replica cannot register while the last known leader is a former one": {
+			Controller{ISR: b1, Fenced: b1, LastKnownLeader: 2, Assignment: Assignment{Outside: b2 | b3}},
+			ControllerEvent{Action: Register, Broker: 1, EventsOver: 2}, nil,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(c.want, New(config, Options{}).Decide(c.before, c.event)); diff != "" {
+				t.Errorf("(-Kafka +model):\n%s", diff)
+			}
+		})
+	}
+}
+
+// Of three voters, the one in c was down when the link between a and b failed. Once it is back, any may be elected.
+func TestAnyZoneWithAMajorityMayGetTheController(t *testing.T) {
+	config := Config{
+		RF: 2, MinISR: 1, Records: 1, Protocol: newestProtocol(), Producer: Producer{Acks: AcksAll, MaxInFlight: 1},
+		Layout: Layout{Names: [MaxZones + 1]string{1: "a", "b", "c"}, Of: [MaxRF + 1]Zone{1: 1, 2}, Voters: [MaxZones + 1]uint8{1: 1, 1, 1}},
+	}
+	m := New(config, Options{Faults: FaultSet{ZoneCrash: 1, ZoneSplit: 1}})
+	s := initial(m)
+	for _, want := range []Step{{Action: CrashZone, Zone: 3}, {Action: SplitZones, Zone: 1, OtherZone: 2}} {
+		var ok bool
+		if s, _, ok = m.Successor(&s, func(step Step) bool { return step == want }); !ok {
+			t.Fatalf("no step %+v", want)
+		}
+	}
+	var seats []Zone
+	m.Next(&s, func(next *State) {
+		if m.Step().Action == StartVoters {
+			seats = append(seats, next.active)
+		}
+	})
+	if diff := cmp.Diff([]Zone{1, 2, 3}, seats); diff != "" {
+		t.Errorf("zones of the active controller (-want +got):\n%s", diff)
+	}
+}
