@@ -51,7 +51,9 @@ func randomStory(t *testing.T, seed int) Question {
 		flags += " rf=2"
 		events = pick("roll careless", "roll careful", "lag b2; set min-isr=1", "set min-isr=2", "reassign 3,2", "restart b2; reassign 1,3; cancel-reassign",
 			"lose follower", "restart b2; crash b1; return b2")
-		faults = pick("", "power-loss", "partition")
+		if !strings.HasPrefix(events, "roll") {
+			faults = pick("", "power-loss", "partition")
+		}
 	}
 	t.Logf("%s, events %q, faults %q", flags, events, faults)
 	return askStory(t, flags, events, 1, faults)

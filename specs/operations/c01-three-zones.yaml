@@ -8,6 +8,11 @@ cases:
       no-lost-ack: holds
       availability: {zones-down: 1}
 
+  - name: the other zone faults
+    bounds: {records: 1, faults: [zone-crash, zone-power-loss, zone-split]}
+    expect:
+      no-lost-ack: holds
+
   - name: a zone is cut off
     events: [zone-partition]
     bounds: {max-faults: 0}

@@ -38,7 +38,7 @@ func runShipped(t *testing.T, options check.Options, names ...string) []*verify.
 	return checks
 }
 
-// TestKnownAnswers runs every shipped spec but the matrix, which is slow and left to "mc verify".
+// TestKnownAnswers runs every shipped spec but the matrix and the tables, which are slow and left to "mc verify".
 func TestKnownAnswers(t *testing.T) {
 	for _, folder := range []string{"advice", "limits", "history", "protocol", "clients", "operations"} {
 		t.Run(folder, func(t *testing.T) { runShipped(t, check.Options{}, folder) })
