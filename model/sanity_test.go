@@ -156,6 +156,9 @@ func TestCanonicalFormKeepsSuccessors(t *testing.T) {
 			return append(next, canonical)
 		}
 		sides := [][]State{forms(s), forms(&canonical)}
+		if slices.ContainsFunc(sides[0], func(next State) bool { return next.overflowed }) {
+			return // The canonical form needs less room.
+		}
 		for i, side := range sides {
 			for _, next := range side {
 				if !next.overflowed && !slices.Contains(sides[1-i], next) {
