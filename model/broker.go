@@ -14,6 +14,9 @@ func (k *kafka) start(s *State, b BrokerID) {
 	if !k.config.Protocol.BrokerEpochCheck {
 		return
 	}
+	if k.config.Protocol.OneMetadataLog {
+		r.registered = s.version
+	}
 	for leader := range s.Brokers().All {
 		if l := s.Replica(leader); (l.proposed &^ l.isr).Has(b) {
 			l.joinerRestarted = true
@@ -46,5 +49,5 @@ func (k *kafka) exit(s *State, b BrokerID) {
 	r.resign()
 	r.dropUpdates(r.nInbox)
 	r.up, r.starting, r.snapshots, r.loadedFrom, r.unfollowed = false, false, 0, 0, 0
-	r.version, r.voterDown = 0, k.votes(r)
+	r.version, r.registered, r.voterDown = 0, 0, k.votes(r)
 }

@@ -54,6 +54,9 @@ func (k *kafka) mayJoin(s *State, leader, follower BrokerID) bool {
 		return false
 	case s.Replica(follower).outUntil|s.Replica(follower).flakyUntil != 0:
 		return false
+	case r.version < s.Replica(follower).registered:
+		// The leader's metadata still has the follower's old broker epoch.
+		return false
 	case p.RefuseFenced && (c.Stopping.Has(follower) || !k.proposesFenced && (c.Fenced|r.stillFenced()).Has(follower)):
 		return false
 	default:

@@ -99,7 +99,9 @@ func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 	r.resign()
 	r.epoch = u.epoch
 	if u.isr == 0 {
-		k.completeWaiting(s, b)
+		if k.completeWaiting(s, b); u.outside.Has(b) {
+			s.deleteLog(b)
+		}
 		return Follow
 	}
 	r.epochStart, r.outside = r.end, u.outside

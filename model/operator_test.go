@@ -65,3 +65,56 @@ func TestAnyZoneWithAMajorityMayGetTheController(t *testing.T) {
 		t.Errorf("zones of the active controller (-want +got):\n%s", diff)
 	}
 }
+
+// takeSteps takes, for each of wanted, the first step with its action and broker.
+func takeSteps(t *testing.T, m *Model, s State, wanted ...Step) State {
+	t.Helper()
+	for _, want := range wanted {
+		var ok bool
+		if s, _, ok = m.Successor(&s, func(step Step) bool { return step.Action == want.Action && step.Broker == want.Broker }); !ok {
+			t.Fatalf("no %s of %s", want.Action, want.Broker)
+		}
+	}
+	return s
+}
+
+func withStory(rf int, events ...Event) Config {
+	c := Config{RF: rf, MinISR: 1, Records: 1, Protocol: newestProtocol(), Producer: Producer{Acks: AcksAll, MaxInFlight: 1}}
+	copy(c.Story[:], events)
+	return c
+}
+
+func TestALeaderReadsASettingBeforeALaterRegistration(t *testing.T) {
+	m := New(withStory(2, Event{Verb: SetMinISR, MinISR: 2}), Options{Faults: FaultSet{Crash: 1}})
+	s := takeSteps(t, m, initial(m), Step{Action: Kill, Broker: 2}, Step{Action: Fence, Broker: 2}, Step{Action: LearnISR, Broker: 1},
+		Step{Action: SetConfig}, Step{Action: Register, Broker: 2}, Step{Action: Unfence, Broker: 2})
+	if _, _, ok := m.Successor(&s, func(step Step) bool { return step.Action == ProposeExpand }); ok {
+		t.Error("b1 proposes b2 before it has read the new min.isr")
+	}
+	takeSteps(t, m, s, Step{Action: LearnConfig, Broker: 1}, Step{Action: ProposeExpand, Broker: 1})
+}
+
+func TestADroppedReplicaDeletesItsLogWhileALeaderStillListsIt(t *testing.T) {
+	move := func(to ...BrokerID) Event {
+		e := Event{Verb: MoveReplicas}
+		copy(e.Replicas[:], to)
+		return e
+	}
+	m := New(withStory(3, move(3)), Options{Faults: FaultSet{Rebalance: 1}})
+	s := takeSteps(t, m, initial(m), Step{Action: MoveLeader, Broker: 2}, Step{Action: Lead, Broker: 2}, Step{Action: Reassign})
+	if s, _, _ = m.Successor(&s, func(step Step) bool { return step.Action == Follow && step.Broker == 2 }); s.Replica(2).end != 0 || !s.Replica(1).Leads() {
+		t.Errorf("b2 has heard that it was dropped, and b1 has not: %+v", s.replicas[:2])
+	}
+
+	m = New(withStory(2, move(1), move(1, 2)), Options{})
+	s = takeSteps(t, m, initial(m), Step{Action: Reassign})
+	var ends []Offset
+	m.Next(&s, func(next *State) {
+		if m.Step().Action == Reassign {
+			ends = append(ends, next.Replica(2).end)
+		}
+	})
+	if diff := cmp.Diff([]Offset{1, 0}, ends); diff != "" {
+		t.Errorf("the log of a follower that is added again (-want +got):\n%s", diff)
+	}
+}

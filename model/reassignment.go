@@ -27,6 +27,15 @@ func (k *kafka) reassign(s *State, e *Event, step Step) {
 	ch := k.draftWith(s, a, s.controller.ISR)
 	ch.order, step.Action = &e.Replicas, Reassign
 	k.decide(s, ch, step)
+	// A follower that was dropped and is added again may have heard of the first change alone.
+	if stray := targets & s.controller.Outside & s.where(func(r *Replica) bool { return r.up && r.end > 0 && !r.Leads() && r.nInbox == 0 }); stray != 0 {
+		t := k.branch(s)
+		for b := range stray.All {
+			t.deleteLog(b)
+		}
+		step.variant = 1
+		k.decide(t, ch, step)
+	}
 }
 
 // cancelReassignment is ReplicationControlManager.cancelPartitionReassignment, which ignores min.isr.
@@ -64,8 +73,8 @@ func (k *kafka) complete(s *State, ch *change) {
 	}
 }
 
-// deleteStrayLogs is ReplicaManager.stopPartitions. A dropped replica may hear of it sooner, but its log
-// shows only while some leader still lists it.
+// deleteStrayLogs is ReplicaManager.stopPartitions. A dropped follower may hear of it sooner, but its log
+// shows only while some leader still lists it, or once it is added again.
 func (s *State) deleteStrayLogs() {
 	stray := s.controller.Outside
 	for b := range s.Brokers().All {
@@ -80,9 +89,13 @@ func (s *State) deleteStrayLogs() {
 		}
 	}
 	for b := range stray.All {
-		r := s.Replica(b)
-		r.cut(0)
-		r.snapshots, r.loadedFrom, r.newDisk, r.source = 0, 0, false, 0
-		s.controller.Unassigned &^= b.set()
+		s.deleteLog(b)
 	}
+}
+
+func (s *State) deleteLog(b BrokerID) {
+	r := s.Replica(b)
+	r.cut(0)
+	r.snapshots, r.loadedFrom, r.newDisk, r.source = 0, 0, false, 0
+	s.controller.Unassigned &^= b.set()
 }

@@ -35,7 +35,9 @@ type part struct {
 	// It stays down, out of the ISR, or on unreliable links until the Return with that index.
 	downUntil, outUntil, flakyUntil eventIndex
 	turn                            turn
-	doomed, voterDown               bool
+	// registered is how many changes of min.isr come before its registration in the metadata log.
+	registered        uint8
+	doomed, voterDown bool
 }
 
 // turn is how far a Lag or a Roll has got with a broker.
