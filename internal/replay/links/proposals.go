@@ -19,6 +19,9 @@ type proposal struct {
 	spared []int
 }
 
+// forward takes a new connection, since the controller may have been restarted behind the leader's.
+func (p *proposal) forward() (kmsg.Response, error) { return p.call.ForwardLate(p.call.Context()) }
+
 // ExpectProposal holds the leader's next proposal if it is for isr. So is one that drops more
 // followers, after those are put back: all lag timers run alike, and a trace may fire only some.
 func (c *Controller) ExpectProposal(leader cluster.Node, isr []int) {
@@ -41,8 +44,7 @@ func (c *Controller) SubmitProposal(leader cluster.Node) (string, error) {
 		return "", fmt.Errorf("%s has made no proposal", leader)
 	}
 	var err error
-	// The controller may have been restarted since it came.
-	if p.answer, err = p.call.ForwardLate(p.call.Context()); err != nil {
+	if p.answer, err = p.forward(); err != nil {
 		return "", fmt.Errorf("the proposal of %s: %w", leader, err)
 	}
 	answer := p.answer.(*kmsg.AlterPartitionResponse)
@@ -59,7 +61,7 @@ func (c *Controller) FinishProposal(leader cluster.Node) {
 	switch {
 	case p == nil:
 	case p.answer == nil:
-		p.call.Finish(p.call.Forward())
+		p.call.Finish(p.forward())
 	default:
 		p.call.Answer(p.answer)
 	}
