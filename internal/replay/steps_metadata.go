@@ -63,7 +63,7 @@ func (d *driver) inform(ctx context.Context, believer traces.Broker) error {
 		if earlier, found := history.WithInISR(believer.ID).KnownTo(believer); found && d.stopping[broker] {
 			version = earlier
 		}
-		// A leader hears of another min.isr or replica list in a step of its own.
+		// A leader hears of another min.isr in a step of its own.
 		if last := history.After(d.heard[broker]).LastAlike(); believer.Leads && last.End < version.End {
 			version = last
 		}

@@ -71,9 +71,10 @@ func (h History) After(end int64) History {
 	return h[max(slices.IndexFunc(h, func(v Version) bool { return v.End >= end }), 0):]
 }
 
-// agrees reports whether a version has what a broker believes: its leader epoch and, if it leads, its ISR.
+// agrees reports whether a version has what a broker believes: its leader epoch and, if it leads, its ISR and replicas.
 func (v Version) agrees(broker traces.Broker) bool {
-	return v.LeaderEpoch == broker.LeaderEpoch && (!broker.Leads || slices.Equal(v.ISR, broker.ISR))
+	return v.LeaderEpoch == broker.LeaderEpoch && (!broker.Leads || slices.Equal(v.ISR, broker.ISR)) &&
+		(broker.Replicas == nil || slices.Equal(v.Replicas, broker.Replicas))
 }
 
 // KnownTo returns the newest version that agrees with what a broker believes.
@@ -98,10 +99,10 @@ func (h History) FirstNews(broker traces.Broker) Version {
 	return h[0]
 }
 
-// LastAlike is the newest version up to which min.isr and the replicas stay those of the first.
+// LastAlike is the newest version up to which min.isr stays that of the first.
 func (h History) LastAlike() Version {
 	for i, v := range h {
-		if v.MinISR != h[0].MinISR || !slices.Equal(v.Replicas, h[0].Replicas) {
+		if v.MinISR != h[0].MinISR {
 			return h[i-1]
 		}
 	}
