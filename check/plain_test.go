@@ -1,6 +1,7 @@
 package check
 
 import (
+	"flag"
 	"slices"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
+
+var thorough = flag.Bool("thorough", false, "add the unreduced searches that take ten seconds or more")
 
 // answer is what reductions must keep.
 type answer struct {
@@ -98,22 +101,28 @@ func TestLogMatchingGetsNoLookahead(t *testing.T) {
 
 // These are too large for a map of whole states, and large enough for every reduction to apply.
 func TestReductionsAgreeOnThreeBrokers(t *testing.T) {
-	for _, c := range []struct {
+	type large struct {
 		flags   string
 		records int
 		faults  string
-	}{
+	}
+	cases := []large{
 		{"min-isr=2", 2, "drop:1 crash:1"},
 		{"min-isr=2 fresh-producer=true", 2, "drop:1 crash:1"},
 		{"min-isr=2 kafka=3.9", 1, "partition:1 power-loss:1"},
-		{"min-isr=2", 1, "partition:1 disk-loss:1"},
-		{"min-isr=2 kafka=4.2", 1, "partition:1 disk-loss:1"},
-		{"min-isr=2", 1, "rebalance:2 crash:1"},
 		{"min-isr=2", 1, "restart:1 torn-roll:1"},
 		{"min-isr=2 idempotence=false", 2, "partition:1"},
 		{"min-isr=2 kafka=3.6", 2, "partition:1"},
-		{"min-isr=2", 1, "crash:2 power-loss:1"},
-	} {
+	}
+	if *thorough {
+		cases = append(cases, []large{
+			{"min-isr=2", 1, "partition:1 disk-loss:1"},
+			{"min-isr=2 kafka=4.2", 1, "partition:1 disk-loss:1"},
+			{"min-isr=2", 1, "rebalance:2 crash:1"},
+			{"min-isr=2", 1, "crash:2 power-loss:1"},
+		}...)
+	}
+	for _, c := range cases {
 		t.Run(c.flags+" "+c.faults, func(t *testing.T) {
 			t.Parallel()
 			question := ask(t, c.flags, c.records, 3, c.faults)

@@ -60,7 +60,11 @@ func randomStory(t *testing.T, seed int) Question {
 }
 
 func TestLayoutsAndStoriesAgreeWithAPlainSearch(t *testing.T) {
-	for seed := range 48 {
+	seeds := 32
+	if *thorough {
+		seeds = 48
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			question := randomStory(t, seed)

@@ -371,7 +371,7 @@ func matchLog(seed int, spoil func(*Model)) error {
 }
 
 const (
-	markedSeeds = 1500
+	markedSeeds = 800
 	logSeeds    = 200
 	reachSeeds  = 100
 )

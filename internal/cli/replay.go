@@ -25,9 +25,9 @@ func replayCommand() command {
 		summary:  "run a saved trace on real Kafka brokers",
 		about: `
 Start Apache Kafka on this machine, take it through a trace saved with --format json, and compare
-it with the model after every step. Then heal the cluster and show what a consumer reads. After a run
-in which events stop writes, try to write instead. Of several traces in FILE, the first is taken.
-"-" is standard input.
+it with the model after every step. Then heal the cluster and show what a consumer reads. After a
+run in which events stop writes, try to write instead. Of several traces in FILE, the first is
+taken. "-" is standard input.
 
 It needs a JDK. Kafka comes from --kafka-home or KAFKA_HOME, or else once from Maven.
 
