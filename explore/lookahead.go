@@ -8,6 +8,7 @@ const (
 	// maxLookaheadWork is how many new states one answer may cost. A larger search is better left to
 	// the engine, which shares it out and reports progress.
 	maxLookaheadWork = 20_000
+	nearbyAnswers    = 2048
 	everything       = ^Set(0)
 )
 
@@ -26,6 +27,11 @@ type Lookahead[S any] struct {
 	// successors is a stack, shared by all levels of the recursion. push adds to it.
 	successors []S
 	push       func(*S)
+	// nearby are the answers last fetched from the memo, which takes a lock and misses the cache.
+	nearby [nearbyAnswers]struct {
+		key      memoKey
+		mayBreak Set
+	}
 }
 
 // NewLookahead returns a search of model that keeps its answers in memo, and gives up when ctx ends.
@@ -53,7 +59,12 @@ type outlook struct {
 func (l *Lookahead[S]) visit(s *S, depth int) outlook {
 	l.pack(s)
 	key := l.memo.key(l.writer.Words())
+	near := &l.nearby[key[1]%nearbyAnswers]
+	if near.key == key {
+		return outlook{mayBreak: near.mayBreak}
+	}
 	if mayBreak, ok := l.memo.get(key); ok {
+		near.key, near.mayBreak = key, mayBreak
 		return outlook{mayBreak: mayBreak}
 	}
 	if position, ok := l.positions[key]; ok {

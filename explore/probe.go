@@ -76,6 +76,7 @@ type prober[S any] struct {
 	emit func(*S)
 	// at is the way to the successor that is emitted next.
 	at          path
+	emitted     S
 	next        []reached[S]
 	transitions int64
 	_           [cacheLine]byte
@@ -127,20 +128,21 @@ func (p *probe[S]) hire(newModel func() Sketcher[S], workers int) {
 
 // keep queues s if it is new, and reports whether it is.
 func (p *probe[S]) keep(w *prober[S], s *S, open Set) bool {
-	kept := reached[S]{state: *s}
+	if p.paths {
+		w.emitted = *s
+	}
 	if w.pack(s); !p.seen.add(fingerprintOf(w.writer.Words()).key) {
 		return false
 	}
+	w.next = append(w.next, reached[S]{state: *s})
+	kept := &w.next[len(w.next)-1]
 	if p.paths {
-		kept.path = new(w.at)
-	} else {
-		kept.state = *s
+		kept.state, kept.path = w.emitted, new(w.at)
 	}
 	if broken := w.model.Broken(s) & open; broken != 0 {
 		if p.broken.Or(uint32(broken)); p.paths {
 			p.goal = kept.path
 		}
 	}
-	w.next = append(w.next, kept)
 	return true
 }

@@ -7,7 +7,7 @@ const idler BrokerID = 0
 // outlineSteps are Kafka's for the producer and for whoever may lead, and chance for the rest.
 func (m *Model) outlineSteps(s *State) {
 	k, held := &m.kafka, &m.aside
-	*held = *s
+	held.copyFrom(s)
 	held.setIdler(idler.set())
 	held.minISR++
 	var informed BrokerSet

@@ -67,7 +67,7 @@ func timeOutAtOnce(m *Model, from, to *State, step Step) bool {
 	if step.Event != 0 {
 		return true
 	}
-	m.aside = *to
+	m.aside.copyFrom(to)
 	m.from = &m.aside
 	m.firstTimeouts(&m.aside)
 	m.from = from

@@ -207,7 +207,7 @@ func TestNoReductionTakesKafkasStepsAsTheyAre(t *testing.T) {
 		t.Helper()
 		var want []State
 		k := newKafka(m.kafka.config)
-		k.offer = func(Step) { want = append(want, k.next) }
+		k.handTo(func(Step) { want = append(want, k.next) })
 		if s.doom != 0 {
 			k.strikeDoomed(s)
 		} else {
