@@ -41,7 +41,7 @@ func TestBadLayoutsAndEventsAreRefused(t *testing.T) {
 		{"", "reassign 1,1", "different brokers"},
 		{"", "reassign 1,2,3,4,5,6,7", "different brokers"},
 		{"kafka=3.6 zookeeper=true", "reassign 1,2", "only with KRaft"},
-		{"", "roll carefull", `did you mean "careful"?`},
+		{"", "roll carefol", `did you mean "careful"?`},
 		{"", strings.Repeat("write;", 17), "at most 16 events"},
 	} {
 		if _, err := withEvents(c.flags, c.events); err == nil || !strings.Contains(err.Error(), c.want) {
