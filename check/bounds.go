@@ -19,8 +19,10 @@ type Bounds struct {
 	Faults model.FaultSet `json:"faults"`
 	// Any is the kinds of which there may be any number. They are at 0 in Faults, and MaxFaults does not count them.
 	Any Kinds `json:"any,omitzero"`
-	// Timing may leave out the runs in which the producer stalls.
+	// Timing may leave out the runs in which the producer or a broker stalls.
 	Timing model.Timing `json:"timing,omitzero"`
+	// DefaultKinds: nobody has named the kinds, so expire is only for a producer that gives up a batch. See For.
+	DefaultKinds bool `json:"-"`
 }
 
 const (
@@ -36,46 +38,48 @@ type Limits struct {
 	// AnyFaults is --max-faults any: each kind without a cap is uncounted. MaxFaults must be nil.
 	AnyFaults bool
 	Timing    model.Timing
-	// Zones and Events say that the user has set those. The default is then one zone fault, or with
+	// Zones and Events say that the user has set those. The default then has the zone faults too, or with
 	// events no fault.
 	Zones, Events bool
+	// Writes is how many records the events take.
+	Writes int
 }
 
 // With notes which of the settings that change the default are among the overrides.
 func (l Limits) With(overrides []settings.Override) Limits {
-	given := func(key settings.Key) bool {
-		return slices.ContainsFunc(overrides, func(o settings.Override) bool { return o.Key == string(key) && strings.TrimSpace(o.Value) != "" })
+	for _, o := range overrides {
+		switch given := strings.TrimSpace(o.Value) != ""; settings.Key(o.Key) {
+		case settings.Zones:
+			l.Zones = l.Zones || given
+		case settings.Events:
+			l.Events, l.Writes = l.Events || given, settings.EventList(o.Value).Writes()
+		default:
+		}
 	}
-	l.Zones, l.Events = l.Zones || given(settings.Zones), l.Events || given(settings.Events)
 	return l
 }
 
-// defaultFaults are the kinds to try when none is named, and how many faults of them.
-func (l Limits) defaultFaults() (kinds []string, most int) {
+// defaultKinds are those to try when none is named.
+func (l Limits) defaultKinds() (kinds []string) {
 	for kind := range model.FaultKinds {
-		if l.Zones && kind.OfZones() || !l.Zones && kind.Default() {
+		if kind.Default() || l.Zones && kind.OfZones() {
 			kinds = append(kinds, kind.String())
 		}
 	}
-	switch {
-	case l.Events:
-		return kinds, 0
-	case l.Zones:
-		return kinds, 1
-	}
-	return kinds, defaultMaxFaults
+	return kinds
 }
 
 // Bounds applies the defaults, and refuses what is past the model's limits.
 func (l Limits) Bounds() (Bounds, error) {
-	b := Bounds{Records: defaultRecords, MaxFaults: defaultMaxFaults, Timing: l.Timing}
+	// One record more than the events take is left to be harmed after them.
+	b := Bounds{Records: min(max(defaultRecords, l.Writes+1), model.MaxRecords), Timing: l.Timing, DefaultKinds: l.Faults == nil}
 	if l.Records != nil {
 		b.Records = *l.Records
 	}
-	if l.Faults == nil {
-		l.Faults, b.MaxFaults = l.defaultFaults()
+	if b.DefaultKinds {
+		l.Faults = l.defaultKinds()
 	}
-	caps, allCapped, err := l.parseCaps()
+	caps, uncapped, err := l.parseCaps()
 	if err != nil {
 		return b, err
 	}
@@ -84,10 +88,19 @@ func (l Limits) Bounds() (Bounds, error) {
 			b.Any, caps[kind] = b.Any.With(model.Fault(kind)), 0
 		}
 	}
-	if l.MaxFaults != nil {
+	switch {
+	case l.MaxFaults != nil:
 		b.MaxFaults = *l.MaxFaults
-	} else if allCapped {
+	case uncapped == 0:
 		b.MaxFaults = caps.Total()
+	case !b.DefaultKinds || !l.Events:
+		b.MaxFaults = max(defaultMaxFaults, caps.Total()+1)
+	}
+	if l.MaxFaults == nil && b.MaxFaults > model.MaxFaults {
+		return b, fmt.Errorf("these faults make %d in a run, and the limit is %d; lower the caps, or set max-faults", b.MaxFaults, model.MaxFaults)
+	}
+	for _, kind := range uncapped.List() {
+		caps[kind] = model.MaxFaults
 	}
 	if err := b.Validate(); err != nil {
 		return b, err
@@ -98,40 +111,51 @@ func (l Limits) Bounds() (Bounds, error) {
 	return b, nil
 }
 
-func (l Limits) parseCaps() (caps model.FaultSet, allCapped bool, err error) {
+// For leaves expire out of the default kinds, unless the producer gives up a batch in a long outage.
+func (b Bounds) For(expires bool) Bounds {
+	if b.DefaultKinds && !expires {
+		b.Faults[model.Expire], b.Any = 0, b.Any&^Kinds(0).With(model.Expire)
+	}
+	b.DefaultKinds = false
+	return b
+}
+
+func (l Limits) parseCaps() (caps model.FaultSet, uncapped Kinds, err error) {
 	if len(l.Faults) == 0 {
-		return caps, false, errors.New("the list of faults is empty; for no faults, set max-faults to 0")
+		return caps, 0, errors.New("the list of faults is empty; for no faults, set max-faults to 0")
 	}
 	if l.AnyFaults && l.MaxFaults != nil {
-		return caps, false, errors.New("max-faults cannot be both a number and any")
+		return caps, 0, errors.New("max-faults cannot be both a number and any")
 	}
-	allCapped = true
 	var seen [model.FaultKinds]bool
 	for _, item := range l.Faults {
 		name, count, capped := strings.Cut(item, ":")
 		var kind model.Fault
 		if strings.EqualFold(strings.TrimSpace(name), "pause") {
-			return caps, false, errors.New("pause is no fault kind of its own: a short one is a delay, which is always tried, " +
+			return caps, 0, errors.New("pause is no fault kind of its own: a short one is a delay, which is always tried, " +
 				"and a long one is partition + drop")
 		}
 		if err := kind.UnmarshalText([]byte(name)); err != nil {
-			return caps, false, err
+			return caps, 0, err
 		}
 		if seen[kind] {
-			return caps, false, fmt.Errorf("fault kind %s is named twice", kind)
+			return caps, 0, fmt.Errorf("fault kind %s is named twice", kind)
 		}
-		limit := model.MaxFaults
-		if IsAny(count) || l.AnyFaults && !capped {
-			limit, capped = model.AnyNumber, true
-		} else if capped {
+		var limit int
+		switch {
+		case IsAny(count) || l.AnyFaults && !capped:
+			limit = model.AnyNumber
+		case !capped:
+			uncapped = uncapped.With(kind)
+		default:
 			limit, err = strconv.Atoi(strings.TrimSpace(count))
 			if err != nil || limit < 0 || limit > model.MaxFaults {
-				return caps, false, fmt.Errorf("the cap of %s must be 0 to %d or any, not %q", kind, model.MaxFaults, count)
+				return caps, 0, fmt.Errorf("the cap of %s must be 0 to %d or any, not %q", kind, model.MaxFaults, count)
 			}
 		}
-		seen[kind], caps[kind], allCapped = true, uint8(limit), allCapped && capped
+		seen[kind], caps[kind] = true, uint8(limit)
 	}
-	return caps, allCapped, nil
+	return caps, uncapped, nil
 }
 
 // Validate refuses bounds past the model's limits.
@@ -189,7 +213,7 @@ func (b Bounds) Narrow(set model.FaultSet) Bounds {
 	if set.Total() > model.MaxFaults {
 		return b
 	}
-	return Bounds{Records: b.Records, MaxFaults: set.Total(), Faults: set, Timing: b.Timing}
+	return Bounds{Records: b.Records, MaxFaults: set.Total(), Faults: set, Timing: b.Timing, DefaultKinds: b.DefaultKinds}
 }
 
 // Allow reports whether a set of faults is within the bounds.

@@ -39,7 +39,7 @@ func run(t *testing.T, question Question, options Options) Result {
 	return results[0]
 }
 
-var ignoreStats = cmp.Options{cmpopts.IgnoreFields(Result{}, "Stats"), cmpopts.EquateComparable(settings.Settings{})}
+var ignoreStats = cmp.Options{cmpopts.IgnoreFields(Result{}, "Stats", "Resolved.Open"), cmpopts.EquateComparable(settings.Settings{})}
 
 // randomQuestion is small enough for an unreduced search.
 func randomQuestion(t *testing.T, seed int) Question {
@@ -104,7 +104,7 @@ func TestMoreFaultsNeverMendAViolation(t *testing.T) {
 		for p, outcome := range run(t, question, Options{}).Properties {
 			for i, set := range outcome.BreaksWith {
 				set[(int(p)+3*i+question.Settings.RF)%len(set)]++
-				if broken, err := in.search(t.Context(), set, bit(p)); err != nil || broken == 0 {
+				if broken, err := in.searchEach(t.Context(), set, bit(p)); err != nil || broken == 0 {
 					t.Errorf("%s breaks with %s but not with %s (error: %v)", p, outcome.BreaksWith[i], set, err)
 				}
 			}

@@ -15,7 +15,10 @@ import (
 )
 
 // Revision counts the corrections of the model. A result names the one that made it.
-const Revision = 1
+const Revision = 2
+
+// PromptBrokersRevision is the first in which prompt timing binds the brokers too.
+const PromptBrokersRevision = 2
 
 // Options say how to search. The zero value uses every core, every reduction and no memory limit.
 type Options struct {
@@ -48,6 +51,7 @@ type Checker struct {
 	Options Options
 
 	answered map[key]cached
+	losses   map[markedModel]losses
 }
 
 type cached struct {
@@ -70,6 +74,7 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 			}
 			valid[q.Settings] = true
 		}
+		q.Bounds = q.Bounds.For(q.Expires())
 		k, err := q.key()
 		if err != nil {
 			return nil, err
@@ -80,25 +85,26 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		keys[i], traced[k] = k, traced[k] || !q.NoTraces
 	}
 	if c.answered == nil {
-		c.answered = map[key]cached{}
+		c.answered, c.losses = map[key]cached{}, map[markedModel]losses{}
 	}
 	r := newRunner(c.Options)
+	r.losses = c.losses
 	defer r.engine.Close()
 	defer c.forgetIfEnded(ctx)
-	results, worded := make([]Result, len(questions)), map[timed]*traces.Trace{}
+	results, worded, variations := make([]Result, len(questions)), map[timed]*traces.Trace{}, map[variation]varied{}
 	for i, k := range keys {
 		r.progress.Question = i
 		q := questions[i]
 		found, err := c.recall(ctx, r, k, traced[k])
 		if err == nil {
 			found.Resolved, found.Model = q.Resolved, Revision
-			found.withholdForInput()
+			err = cmp.Or(found.addNeeds(worded), c.vary(ctx, r, q, &found, variations))
+			found.withhold()
 			found.warnOfHollowVerdicts()
 			found.warnOfLayout(&k.config)
 			if len(q.Properties) == 0 {
 				found.Warn(q.Bounds.LeftOut()...)
 			}
-			err = cmp.Or(found.addNeeds(worded), c.addOlderReleases(ctx, r, q, &found))
 		}
 		if impossible, ok := errors.AsType[*ImpossibleError](err); ok {
 			return nil, fmt.Errorf("%s: with %s, %w", q.Origins[settings.Events.JSON()], q.Name, impossible)
@@ -147,10 +153,12 @@ type runner struct {
 	memoMemory int64
 	// witnesses are runs that broke each property, newest first.
 	witnesses map[invariants.Property][][]model.Step
+	losses    map[markedModel]losses
 }
 
 func newRunner(options Options) *runner {
 	r := &runner{options: options, memoMemory: maxMemoMemory, witnesses: map[invariants.Property][][]model.Step{}}
+	r.losses = map[markedModel]losses{}
 	if options.Memory > 0 {
 		r.memoMemory = min(r.memoMemory, options.Memory/8)
 		options.Memory -= r.memoMemory

@@ -1,10 +1,7 @@
 package check
 
 import (
-	"slices"
-
 	"kafkamc/internal/settings"
-	"kafkamc/model"
 	"kafkamc/traces"
 )
 
@@ -23,7 +20,7 @@ func (r *Result) addNeeds(worded map[timed]*traces.Trace) (err error) {
 		}
 		key := timed{outcome.Trace, r.timers()}
 		if worded[key] == nil {
-			if worded[key], err = key.trace.WithNeeds(r.Bounds.model(r.Settings), key.timers, outcome.stall(key.trace.Faults)); err != nil {
+			if worded[key], err = key.trace.WithNeeds(r.ConfigOf(key.trace), key.timers, outcome.stall(key.trace.Faults)); err != nil {
 				return err
 			}
 		}
@@ -31,16 +28,6 @@ func (r *Result) addNeeds(worded map[timed]*traces.Trace) (err error) {
 		r.Properties[p] = outcome
 	}
 	return nil
-}
-
-func (o Outcome) stall(set model.FaultSet) traces.Stall {
-	switch {
-	case slices.Contains(o.NeedsStall, set):
-		return traces.StallNeeded
-	case slices.Contains(o.StallUnknown, set):
-		return traces.StallUnsettled
-	}
-	return traces.StallNeedless
 }
 
 func (r *Result) timers() traces.Timers {

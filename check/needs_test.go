@@ -57,12 +57,12 @@ func TestAStallThatIsNotSettledLeavesTheVerdictWhole(t *testing.T) {
 	}
 	r := newRunner(Options{})
 	defer r.engine.Close()
-	in, set := r.inquire(k, false), model.FaultSet{model.Crash: 2}
+	in, set := r.inquire(k, false).producers[0], model.FaultSet{model.Crash: 2}
 	in.config.Timing = model.Prompt
 	for limit, want := range map[int64]Verdict{100: Unknown, stallLimit: Holds} {
 		in.limit = limit
 		r.engine.Reset()
-		if got, err := in.promptly(t.Context(), set, invariants.NoDuplicate); got != want || err != nil {
+		if got, err := in.recheck(t.Context(), harm{set, invariants.NoDuplicate}); got != want || err != nil {
 			t.Errorf("within %d states: got %s and %v, want %s", limit, got, err, want)
 		}
 	}

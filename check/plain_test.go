@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -15,73 +16,144 @@ var thorough = flag.Bool("thorough", false, "add the unreduced searches that tak
 
 // answer is what reductions must keep.
 type answer struct {
-	Verdict    Verdict
-	BreaksWith []model.FaultSet
-	NeedsStall []model.FaultSet
-	Steps      int
+	Outcome
+	Steps int
 }
 
 func answers(r Result) map[invariants.Property]answer {
 	all := map[invariants.Property]answer{}
 	for p, outcome := range r.Properties {
-		a := answer{Verdict: outcome.Verdict, BreaksWith: outcome.BreaksWith, NeedsStall: outcome.NeedsStall}
+		a := answer{Outcome: outcome}
 		if outcome.Trace != nil {
 			a.Steps = len(outcome.Trace.Steps)
 		}
+		if a.Trace, a.Withheld = nil, ""; outcome.Withheld == Client {
+			a.Verdict = Holds // A known bug is no matter for the search.
+		}
 		all[p] = a
 	}
 	return all
 }
 
-// plainAnswers uses none of the engine, the packing, the reductions or the driver: a map of
-// whole states, and every fault set on its own.
-func plainAnswers(question Question) map[invariants.Property]answer {
-	all := map[invariants.Property]answer{}
-	for _, p := range question.Properties {
-		all[p] = answer{Verdict: Holds}
+// plainSearch uses none of the engine, the packing, the reductions or the driver: a map of whole states,
+// and every fault set, producer and timing on its own.
+type plainSearch struct {
+	Question
+	known map[plainKey]plainFinding
+}
+
+type plainKey struct {
+	set    model.FaultSet
+	fresh  bool
+	timing model.Timing
+}
+
+type plainFinding struct {
+	// steps has the length of the shortest run that breaks each property, if one does.
+	steps   map[invariants.Property]int
+	stoodIn bool
+}
+
+// search stops early once the property only, if given, is broken.
+func (s plainSearch) search(k plainKey, only ...invariants.Property) plainFinding {
+	found, known := s.known[k]
+	if known {
+		return found
 	}
-	for _, set := range question.Bounds.FaultSets() {
-		m := model.New(question.Bounds.model(question.Settings), model.Options{Faults: set})
-		visitAll(m, func(s *model.State, depth int) bool {
-			for p, a := range all {
-				if s.StoodIn() && a.Verdict == Holds {
-					a.Verdict, all[p] = Unknown, answer{Verdict: Unknown}
-				}
-				if _, broken := p.Check(s); broken && !slices.ContainsFunc(a.BreaksWith, set.Includes) {
-					if a.Verdict != Violated {
-						a.Verdict, a.Steps = Violated, depth
-					}
-					a.BreaksWith = append(a.BreaksWith, set)
-					all[p] = a
-				}
+	config := s.Bounds.model(s.Settings)
+	config.Producer.Fresh, config.Timing, found.steps = k.fresh, k.timing, map[invariants.Property]int{}
+	visitAll(model.New(config, model.Options{Faults: k.set}), func(state *model.State, depth int) bool {
+		found.stoodIn = found.stoodIn || state.StoodIn()
+		for _, p := range s.Properties {
+			if _, broken := p.Check(state); broken && found.steps[p] == 0 {
+				found.steps[p] = depth
 			}
-			return true
-		})
+		}
+		return only == nil || found.steps[only[0]] == 0
+	})
+	if only == nil {
+		s.known[k] = found
 	}
-	for p, a := range all {
-		a.NeedsStall = plainlyNeedStall(question, a.BreaksWith, p)
-		all[p] = a
-	}
-	return all
+	return found
 }
 
-func plainlyNeedStall(question Question, sets []model.FaultSet, p invariants.Property) (need []model.FaultSet) {
-	if question.Bounds.Timing == model.Prompt {
-		return nil
+// producers are false for an established one, and true for a fresh one.
+func (s plainSearch) producers() []bool {
+	if s.Settings.FreshProducer == settings.FreshOrEstablished && s.Settings.Idempotence {
+		return []bool{false, true}
 	}
-	question.Bounds.Timing = model.Prompt
-	for _, set := range sets {
-		m, harmless := model.New(question.Bounds.model(question.Settings), model.Options{Faults: set}), true
-		visitAll(m, func(s *model.State, _ int) bool {
-			_, broken := p.Check(s)
-			harmless = harmless && !broken && !s.StoodIn()
-			return harmless
-		})
-		if harmless {
-			need = append(need, set)
+	return []bool{s.Settings.FreshProducer == settings.Fresh}
+}
+
+// timed is the verdict for the producers with a timing, and the steps that the first of them takes to a violation.
+func (s plainSearch) timed(set model.FaultSet, p invariants.Property, producers []bool, timing model.Timing) (Verdict, int) {
+	verdict := Holds
+	for _, fresh := range producers {
+		found := s.search(plainKey{set, fresh, timing}, p)
+		if found.steps[p] > 0 {
+			return Violated, found.steps[p]
+		} else if found.stoodIn {
+			verdict = Unknown
 		}
 	}
-	return need
+	return verdict, 0
+}
+
+// qualify adds a set that harms the producers, and returns the length of its most ordinary run.
+func (s plainSearch) qualify(o *Outcome, set model.FaultSet, p invariants.Property, harmed []bool) int {
+	o.Verdict, o.BreaksWith = Violated, append(o.BreaksWith, set)
+	if len(harmed) < len(s.producers()) && harmed[0] {
+		o.OnlyFresh = append(o.OnlyFresh, set)
+	} else if len(harmed) < len(s.producers()) {
+		o.OnlyEstablished = append(o.OnlyEstablished, set)
+	}
+	verdict, steps := s.timed(set, p, harmed, model.Prompt)
+	if verdict == Holds {
+		if verdict, steps = s.timed(set, p, harmed, model.PromptBrokers); verdict != Unknown {
+			o.NeedsStall = append(o.NeedsStall, set)
+		}
+	}
+	switch verdict {
+	case Violated:
+		return steps
+	case Holds:
+		o.NeedsBrokerStall = append(o.NeedsBrokerStall, set)
+	case Unknown:
+		o.StallUnknown = append(o.StallUnknown, set)
+	}
+	_, steps = s.timed(set, p, harmed, s.Bounds.Timing)
+	return steps
+}
+
+func (s plainSearch) answer(p invariants.Property) answer {
+	o, steps := Outcome{Verdict: Holds}, map[model.FaultSet]int{}
+	for _, set := range s.Bounds.FaultSets() {
+		if slices.ContainsFunc(o.BreaksWith, set.Includes) {
+			continue
+		}
+		harmed := slices.DeleteFunc(s.producers(), func(fresh bool) bool {
+			found := s.search(plainKey{set, fresh, s.Bounds.Timing})
+			if found.stoodIn && o.Verdict == Holds {
+				o.Verdict = Unknown
+			}
+			return found.steps[p] == 0
+		})
+		if len(harmed) > 0 {
+			steps[set] = s.qualify(&o, set, p, harmed)
+		}
+	}
+	if o.order(); o.Verdict != Violated {
+		return answer{Outcome: o}
+	}
+	return answer{o, steps[o.BreaksWith[0]]}
+}
+
+func plainAnswers(question Question) map[invariants.Property]answer {
+	all, search := map[invariants.Property]answer{}, plainSearch{question, map[plainKey]plainFinding{}}
+	for _, p := range question.Properties {
+		all[p] = search.answer(p)
+	}
+	return all
 }
 
 // visitAll stops when visit returns false.

@@ -38,8 +38,10 @@ type key struct {
 	bounds         Bounds
 	properties     explore.Set
 	firstViolation bool
-	// older: it is about an older release, and so is searched whole even by a shard.
-	older bool
+	// alsoFresh: the producer of config is established, and a fresh one is searched too.
+	alsoFresh bool
+	// alternative: it has other values for the open facts of a question, and only its verdict and fault sets are wanted.
+	alternative bool
 }
 
 func (q Question) key() (key, error) {
@@ -47,6 +49,8 @@ func (q Question) key() (key, error) {
 		return key{}, err
 	}
 	k := key{config: q.Bounds.model(q.Settings), bounds: q.Bounds, firstViolation: q.FirstViolation}
+	// Without idempotence a broker keeps nothing of a producer.
+	k.alsoFresh = q.Settings.FreshProducer == settings.FreshOrEstablished && q.Settings.Idempotence
 	if len(q.Properties) == 0 {
 		q.Properties = q.Bounds.DefaultProperties()
 	}
@@ -79,20 +83,32 @@ func (b Bounds) CanCheck(p invariants.Property) error {
 		p, english.OxfordWordSeries(namesOf(invariants.All(), unbounded), "or"))
 }
 
-// DefaultProperties are those checked when none is named: with uncounted faults, the ones that can always be decided.
+// CanAsk refuses, besides, a property that no run within the bounds could break: to say that it holds would mean nothing.
+func (b Bounds) CanAsk(p invariants.Property) error {
+	if b.Records < p.LeastRecords() {
+		return fmt.Errorf("%s cannot fail with %s; raise records to %d, or leave the property out", p, english.Plural(b.Records, "record", ""), p.LeastRecords())
+	}
+	return b.CanCheck(p)
+}
+
+// DefaultProperties are those checked when none is named: the ones that the records can break, and with
+// uncounted faults the ones that can always be decided.
 func (b Bounds) DefaultProperties() []invariants.Property {
 	return slices.DeleteFunc(invariants.Defaults(), b.leavesOut)
 }
 
 func (b Bounds) leavesOut(p invariants.Property) bool {
-	return b.Any != 0 && p.Reach() != invariants.Always
+	return b.Any != 0 && p.Reach() != invariants.Always || b.CanAsk(p) != nil
 }
 
 // LeftOut is the warning for a question that names no property, if DefaultProperties leaves some out.
 func (b Bounds) LeftOut() []string {
 	names := namesOf(invariants.Defaults(), b.leavesOut)
-	if names == nil {
+	switch {
+	case names == nil:
 		return nil
+	case b.Any == 0:
+		return []string{english.OxfordWordSeries(names, "and") + " is left out: it cannot fail with one record"}
 	}
 	return []string{english.OxfordWordSeries(names, "and") + " are left out: with any number of faults they can be " +
 		"decided only for some settings; name them as properties to try"}

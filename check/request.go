@@ -48,5 +48,10 @@ func (r Request) Question() (Question, error) {
 		return Question{}, err
 	}
 	bounds, err := r.Limits.With(overrides).Bounds()
+	for _, p := range r.Properties {
+		if err == nil && slices.Contains(invariants.All(), p) {
+			err = bounds.CanAsk(p)
+		}
+	}
 	return Question{Resolved: resolved, Bounds: bounds, Properties: r.Properties, OlderReleases: true}, err
 }

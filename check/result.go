@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
@@ -26,6 +27,15 @@ type Result struct {
 	Stats    Stats            `json:"stats"`
 }
 
+// ConfigOf is the configuration of which t, one of the result's traces, is a run.
+func (r Result) ConfigOf(t *traces.Trace) model.Config {
+	config := r.Bounds.model(r.Settings)
+	if r.Settings.FreshProducer == settings.FreshOrEstablished {
+		config.Producer.Fresh = t.FreshProducer
+	}
+	return config
+}
+
 // Warn adds the warnings that the result does not have yet.
 func (r *Result) Warn(warnings ...string) {
 	for _, warning := range warnings {
@@ -33,24 +43,6 @@ func (r *Result) Warn(warnings ...string) {
 			r.Warnings = append(slices.Clip(r.Warnings), warning)
 		}
 	}
-}
-
-// Outcome is a property's verdict with its evidence.
-type Outcome struct {
-	Verdict Verdict `json:"verdict"`
-	// BreaksWith lists the minimal fault sets found, fewest and mildest first.
-	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
-	// NeedsStall are those of them that break nothing if the producer is prompt. StallUnknown are those for
-	// which that was not settled.
-	NeedsStall   []model.FaultSet `json:"needs_stall,omitempty"`
-	StallUnknown []model.FaultSet `json:"stall_unknown,omitempty"`
-	// Trace is for the first of them. It is missing if its search was cut short or not wanted.
-	Trace *traces.Trace `json:"trace,omitempty"`
-	// AnyRecords: with uncounted faults, it holds for any number of records too.
-	AnyRecords bool `json:"any_records,omitempty"`
-	// OnOlderReleases lists the lines of Kafka on which no-lost-ack is violated, newest first, if it
-	// holds on a release that was only assumed.
-	OnOlderReleases []OlderRelease `json:"on_older_releases,omitempty"`
 }
 
 // Incomplete says how far a search got.
@@ -74,10 +66,16 @@ const (
 	Interrupted Reason = "interrupted"
 	// Capacity: a run outgrew the room that a state has for logs, requests or epochs.
 	Capacity Reason = "capacity"
-	// Client: a run met a mishap in which Java's behaviour stands in for the client's.
+	// Client: a run met a mishap in which Java's behaviour stands in for the client's, or the bounds can reach a known bug of it.
 	Client Reason = "client"
 	// Input: something that may change the settings was not read. Resolved.Unread lists it.
 	Input Reason = "input"
+	// Assumed: the verdict depends on a fact that the input leaves open. Outcome.DependsOn says which.
+	Assumed Reason = "assumed"
+	// Records: the events take every record that a state has room for, and leave none to be harmed after them.
+	Records Reason = "records"
+	// Metadata: the faults can destroy half of the controller's voters, and the model never loses their metadata.
+	Metadata Reason = "metadata"
 	// Unproved: with uncounted faults, larger sets were neither proved harmless nor seen to break anything.
 	Unproved Reason = "unproved"
 	// OtherShards: this shard finished its share, and the rest belongs to others.
@@ -93,6 +91,8 @@ type Availability struct {
 	Error string `json:"error,omitempty"`
 	// NoQuorum: writes would go on then too, if the controller had its quorum.
 	NoQuorum bool `json:"no_quorum,omitempty"`
+	// AssumesQuorum: nothing says where the controllers are, and with so much down they may have no quorum.
+	AssumesQuorum bool `json:"assumes_quorum,omitempty"`
 	// ZonesDown is how many zones, whichever they are, can be down. ZoneOutage is one more, which stops
 	// writes. Both are nil without zones.
 	ZonesDown  *int               `json:"zones_down,omitempty"`

@@ -68,7 +68,7 @@ func Merge(shards ...Result) (Result, error) {
 			f.finished = append(f.finished, shard.Bounds.FaultSets()...)
 			continue
 		}
-		if f.finished = append(f.finished, shard.Incomplete.Finished...); shard.CutShort() && shard.Incomplete.Reason != Input {
+		if f.finished = append(f.finished, shard.Incomplete.Finished...); shard.CutShort() && (shard.Limited() || len(shard.Incomplete.Unfinished) > 0) {
 			f.reason = shard.Incomplete.Reason
 		}
 	}
@@ -78,8 +78,8 @@ func Merge(shards ...Result) (Result, error) {
 	if f.conclude(&merged); merged.Incomplete != nil && !merged.CutShort() {
 		return Result{}, fmt.Errorf("no shard searched %s for %s", merged.Incomplete.Unfinished[0], merged.Name)
 	}
-	merged.mergeOlderReleases(shards)
-	merged.withholdForInput()
+	merged.mergeVariations(shards)
+	merged.withhold()
 	merged.warnOfHollowVerdicts()
 	return merged, nil
 }
@@ -89,7 +89,8 @@ func mergeWhole(merged Result, shards []Result) (Result, error) {
 	for _, shard := range shards {
 		if shard.Incomplete == nil || shard.CutShort() {
 			shard.Stats, shard.Properties = merged.Stats, maps.Clone(shard.Properties)
-			shard.mergeOlderReleases(shards)
+			shard.mergeVariations(shards)
+			shard.withhold()
 			return shard, nil
 		}
 	}
@@ -107,10 +108,18 @@ func (f *findings) mergeOutcomes(p invariants.Property, shards []Result) {
 	}
 	outcome := f.outcomes[p]
 	for _, shard := range shards {
-		if trace := shard.Properties[p].Trace; trace != nil && len(sets) > 0 && trace.Faults == sets[0] {
-			outcome.Trace = trace
+		own := shard.Properties[p]
+		for key, subset := range outcome.Subsets() {
+			*subset = append(*subset, *own.Subsets()[key]...)
 		}
-		outcome.adoptStalls(shard.Properties[p])
+	}
+	outcome.order()
+	for _, set := range slices.Backward(outcome.BreaksWith) {
+		for _, shard := range shards {
+			if trace := shard.Properties[p].Trace; trace != nil && trace.Faults == set {
+				outcome.Trace = trace
+			}
+		}
 	}
 	f.outcomes[p] = outcome
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,51 +14,97 @@ import (
 // stallLimit bounds each search that only qualifies a violation. A question with prompt timing has none.
 const stallLimit = 300_000
 
-// weighStalls asks, of each set that breaks a property, whether it does so with a prompt producer too. What
-// cuts that short leaves the verdicts whole.
-func (in *inquiry) weighStalls(ctx context.Context) error {
-	if in.config.Timing == model.Prompt || in.older {
-		return nil
-	}
-	prompt := *in
-	prompt.config.Timing, prompt.limit = model.Prompt, stallLimit
-	prompt.findings, prompt.stats, prompt.coverage = newFindings(members(in.properties)), Stats{}, map[string]int64{}
-	defer func() { in.stats.Add(prompt.stats) }()
-	in.engine.Reset()
-	for _, p := range members(in.properties) {
-		outcome := in.outcomes[p]
-		for _, set := range outcome.BreaksWith {
-			verdict, err := prompt.promptly(ctx, set, p)
-			switch {
-			case err != nil:
-				return err
-			case verdict == Holds:
-				outcome.NeedsStall = append(outcome.NeedsStall, set)
-			case verdict == Unknown:
-				outcome.StallUnknown = append(outcome.StallUnknown, set)
-			}
-		}
-		in.outcomes[p] = outcome
-	}
-	return nil
+// A harm is a set of faults with a property that it breaks.
+type harm struct {
+	set      model.FaultSet
+	property invariants.Property
 }
 
-// promptly is the verdict with a prompt producer, for a set that breaks p with any.
-func (in *inquiry) promptly(ctx context.Context, set model.FaultSet, p invariants.Property) (Verdict, error) {
-	if !in.config.MayStall(set) {
-		return Violated, nil
+// weighStalls asks, of each set that breaks a property, whether it does so if nothing stalls, and else if
+// only the producer does. What cuts that short leaves the verdicts whole.
+func (in *inquiry) weighStalls(ctx context.Context) error {
+	if in.config.Timing == model.Prompt || in.alternative {
+		return nil
 	}
+	var harms []harm
+	for _, p := range members(in.properties) {
+		for _, set := range in.outcomes[p].BreaksWith {
+			if in.config.MayStall(set) {
+				harms = append(harms, harm{set, p})
+			}
+		}
+	}
+	prompt, stalled, unsettled, err := in.searchTimed(ctx, model.Prompt, harms)
+	if err != nil {
+		return err
+	}
+	byProducer, byBroker, unsure, err := in.searchTimed(ctx, model.PromptBrokers, stalled)
+	if err != nil {
+		return err
+	}
+	for _, p := range members(in.properties) {
+		outcome := in.outcomes[p]
+		among := func(harms ...[]harm) []model.FaultSet {
+			return outcome.where(func(set model.FaultSet) bool { return slices.Contains(slices.Concat(harms...), harm{set, p}) })
+		}
+		outcome.NeedsStall = slices.DeleteFunc(among(stalled), func(set model.FaultSet) bool { return slices.Contains(unsure, harm{set, p}) })
+		outcome.NeedsBrokerStall, outcome.StallUnknown = among(byBroker), among(unsettled, unsure)
+		outcome.order()
+		in.outcomes[p] = outcome
+	}
+	return in.retrace(ctx, prompt, byProducer)
+}
+
+// searchTimed searches each harm again with a stricter timing. It returns who has found those that remain,
+// then those that are gone, and those that it could not settle.
+func (in *inquiry) searchTimed(ctx context.Context, timing model.Timing, harms []harm) (remain map[harm]*searcher, gone, unsettled []harm, err error) {
+	in.engine.Reset()
+	defer in.engine.Reset()
+	coverage := in.coverage
+	in.coverage = map[string]int64{}
+	defer func() { in.coverage = coverage }()
+	timed := map[*searcher]*searcher{}
+	for _, producer := range in.producers {
+		timed[producer] = in.searcher(producer.config)
+		timed[producer].config.Timing, timed[producer].limit = timing, stallLimit
+	}
+	remain = map[harm]*searcher{}
+	for _, h := range harms {
+		verdict := Holds
+		for _, producer := range in.harmed(h.set, h.property) {
+			own, err := timed[producer].recheck(ctx, h)
+			if err != nil {
+				return nil, nil, nil, err
+			}
+			if verdict = verdict.And(own); own == Violated {
+				remain[h] = timed[producer]
+				break
+			}
+		}
+		switch verdict {
+		case Holds:
+			gone = append(gone, h)
+		case Unknown:
+			unsettled = append(unsettled, h)
+		case Violated:
+		}
+	}
+	return remain, gone, unsettled, nil
+}
+
+// recheck is the verdict with the searcher's timing, for a harm that is possible with any.
+func (in *searcher) recheck(ctx context.Context, h harm) (Verdict, error) {
 	if in.firstViolation {
 		return Unknown, nil
 	}
-	open := bit(p)
+	open := bit(h.property)
 	if in.config.Producer.Untried != 0 {
 		open |= standIn
 	}
-	broken, err := in.search(ctx, set, open)
+	broken, err := in.search(ctx, h.set, open)
 	_, cutShort := reasonFor(err)
 	switch {
-	case broken&bit(p) != 0:
+	case broken&bit(h.property) != 0:
 		return Violated, nil
 	case broken != 0 || cutShort || errors.Is(err, explore.ErrTooFar):
 		return Unknown, nil
@@ -65,29 +112,28 @@ func (in *inquiry) promptly(ctx context.Context, set model.FaultSet, p invariant
 	return Holds, err
 }
 
-// probeAlone has one worker, and so finds the same on every run: past the limit, no search makes up for bad luck.
-func (in *inquiry) probeAlone(ctx context.Context, set model.FaultSet, open explore.Set, width int) (broken explore.Set) {
-	for _, p := range members(open) {
-		f := in.systems(set, []invariants.Property{p}, model.KeepTraces)
-		choices, found, stats := explore.ProbePath(ctx, f.sketcher(ctx), bit(p), width)
-		if in.count(stats); found {
-			in.witness(p, f.steps(choices))
-			broken |= bit(p)
+// retrace shows the most ordinary run: of the set that is now the first, and with no more stalls than it needs.
+func (in *inquiry) retrace(ctx context.Context, strictest ...map[harm]*searcher) error {
+	for _, p := range members(in.properties) {
+		outcome := in.outcomes[p]
+		if outcome.Trace == nil {
+			continue
 		}
-	}
-	return broken
-}
-
-// adoptStalls takes from a shard's outcome what it says of the sets that o lists.
-func (o *Outcome) adoptStalls(shard Outcome) {
-	with := func(sets, more []model.FaultSet) []model.FaultSet {
-		for _, set := range more {
-			if slices.Contains(o.BreaksWith, set) && !slices.Contains(sets, set) {
-				sets = append(sets, set)
-			}
+		set := outcome.BreaksWith[0]
+		by := in.harmed(set, p)[0]
+		for _, remain := range slices.Backward(strictest) {
+			by = cmp.Or(remain[harm{set, p}], by)
 		}
-		slices.SortFunc(sets, model.FaultSet.Compare)
-		return sets
+		if outcome.Trace.Faults == set && outcome.Trace.Keeps(by.config, by.config.Timing) {
+			continue
+		}
+		in.engine.Reset()
+		trace, err := by.trace(ctx, set, p, shortestLimit)
+		if err != nil {
+			return err
+		}
+		outcome.Trace = trace
+		in.outcomes[p] = outcome
 	}
-	o.NeedsStall, o.StallUnknown = with(o.NeedsStall, shard.NeedsStall), with(o.StallUnknown, shard.StallUnknown)
+	return nil
 }

@@ -18,7 +18,7 @@ func (in *inquiry) rehearse(ctx context.Context, a *Availability) error {
 		return nil
 	}
 	faults, err := invariants.Possible(ctx, in.engine, in.config, in.bounds.rehearsed())
-	if err != nil || in.older {
+	if err != nil || in.alternative {
 		return err
 	}
 	after, err := invariants.After(ctx, in.engine, in.config, faults)
@@ -65,14 +65,14 @@ func (in *inquiry) weighEvents(ctx context.Context) error {
 }
 
 func (in *inquiry) breaksWithin(ctx context.Context, events []model.Event, set model.FaultSet, p invariants.Property) (bool, error) {
-	k := key{config: in.config, bounds: in.bounds.Narrow(set), properties: bit(p)}
+	k := key{config: in.config, bounds: in.bounds.Narrow(set), properties: bit(p), alsoFresh: in.alsoFresh, firstViolation: true}
 	k.config.Story = model.Story{}
 	if copy(k.config.Story[:], events); k.config.Validate() != nil {
 		return false, nil // It names a broker that only the missing event adds.
 	}
 	other := in.inquire(k, false)
 	defer func() { in.stats.Add(other.stats) }()
-	broken, err := other.search(ctx, set, bit(p))
+	broken, err := other.searchEach(ctx, set, bit(p))
 	return broken != 0, err
 }
 
@@ -85,5 +85,7 @@ func availability(config model.Config) Availability {
 		down, outage := invariants.ZonesDown(config)
 		a.ZonesDown, a.ZoneOutage = &down, &outage
 	}
+	// Any quorum of three survives one broker, wherever its voters are.
+	a.AssumesQuorum = !config.Layout.HasVoters() && (a.BrokersDown > 1 || a.ZonesDown != nil && *a.ZonesDown > 0)
 	return a
 }

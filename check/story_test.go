@@ -117,7 +117,7 @@ func TestATraceBeyondTheLimitIsProbedAndSaysSo(t *testing.T) {
 	probe := func(workers int) []string {
 		r := newRunner(Options{Workers: workers})
 		defer r.engine.Close()
-		trace, err := r.inquire(q, true).trace(t.Context(), model.FaultSet{}, invariants.NoDuplicate, 100)
+		trace, err := r.inquire(q, true).producers[0].trace(t.Context(), model.FaultSet{}, invariants.NoDuplicate, 100)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -80,7 +80,7 @@ func (in *inquiry) climb(ctx context.Context, set model.FaultSet, pending map[mo
 	if open == 0 {
 		return nil
 	}
-	broken, err := in.search(ctx, set, open)
+	broken, err := in.searchEach(ctx, set, open)
 	if errors.Is(err, errCapacity) {
 		in.reason = Capacity
 		return in.traceFirst(ctx, set, broken)
@@ -102,11 +102,13 @@ func (in *inquiry) climb(ctx context.Context, set model.FaultSet, pending map[mo
 
 func (in *inquiry) leastSuspects(ctx context.Context, property explore.Set) (least []model.FaultSet, err error) {
 	least = leastSets(in.bounds, func(set model.FaultSet) bool {
-		var suspects explore.Set
-		if err == nil {
-			suspects, err = in.suspects(ctx, set, property)
-		}
-		return suspects != 0
+		return slices.ContainsFunc(in.producers, func(producer *searcher) bool {
+			var suspects explore.Set
+			if err == nil {
+				suspects, err = producer.suspects(ctx, set, property)
+			}
+			return suspects != 0
+		})
 	})
 	if err == nil && slices.ContainsFunc(least, func(set model.FaultSet) bool { return set.Validate() != nil }) {
 		err = errCapacity

@@ -33,10 +33,12 @@ func exactSets(t *testing.T, question Question, p invariants.Property) []model.F
 	defer r.engine.Close()
 	in := r.inquire(k, false)
 	for _, set := range question.Bounds.FaultSets() {
-		if broken, err := in.searchExact(t.Context(), set, in.open(set)); err != nil {
-			t.Fatal(err)
-		} else if broken != 0 {
-			in.breaks(p, set)
+		for _, producer := range in.producers {
+			if broken, err := producer.searchExact(t.Context(), set, in.open(set)); err != nil {
+				t.Fatal(err)
+			} else if broken != 0 {
+				in.breaks(p, set)
+			}
 		}
 	}
 	return in.outcomes[p].BreaksWith

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"kafkamc/invariants"
@@ -31,10 +32,14 @@ func (v Verdict) And(other Verdict) Verdict {
 // Vacuous reports a verdict that holds only because no write is ever acknowledged.
 func (v Verdict) Vacuous(a Availability) bool { return v == Holds && !a.Writable }
 
-// Verdict is that of all the result's properties together. It is unknown if there are none.
+// Verdict is that of all the result's properties together. It is unknown if there are none, and violated if
+// no write is ever acknowledged.
 func (r Result) Verdict() Verdict {
 	if len(r.Properties) == 0 {
 		return Unknown
+	}
+	if !r.Availability.Writable && !r.Unchecked {
+		return Violated
 	}
 	verdict := Holds
 	for _, outcome := range r.Properties {
@@ -43,27 +48,19 @@ func (r Result) Verdict() Verdict {
 	return verdict
 }
 
+// HasUnknown reports that some property is unknown.
+func (r Result) HasUnknown() bool {
+	return slices.ContainsFunc(invariants.All(), func(p invariants.Property) bool { return r.Properties[p].Verdict == Unknown })
+}
+
 // CutShort reports that the search left something undone that was not for other shards to do.
 func (r Result) CutShort() bool { return r.Incomplete != nil && r.Incomplete.Reason != OtherShards }
 
 // Settled reports that no unfinished fault set could be a minimal one for p.
 func (r Result) Settled(p invariants.Property) bool {
-	return r.Incomplete == nil || r.Properties[p].Verdict == Holds || !slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
+	return r.Incomplete == nil || r.Properties[p].Verdict == Holds || r.Properties[p].Withheld != "" || !slices.ContainsFunc(r.Incomplete.Unfinished, func(set model.FaultSet) bool {
 		return !slices.ContainsFunc(r.Properties[p].BreaksWith, set.Includes)
 	})
-}
-
-// withholdForInput makes unknown whatever would hold, if the settings are in doubt.
-func (r *Result) withholdForInput() {
-	for p, outcome := range r.Properties {
-		if len(r.Unread) == 0 || outcome.Verdict != Holds && !r.Unchecked {
-			continue
-		}
-		r.Properties[p] = Outcome{Verdict: Unknown}
-		if r.Incomplete == nil {
-			r.Incomplete = &Incomplete{Reason: Input, Place: r.Unread[0].Place, Finished: r.Bounds.FaultSets()}
-		}
-	}
 }
 
 const (
@@ -74,13 +71,20 @@ const (
 		"shows; add the property producer-survives for that"
 )
 
+// mostRetriesInTime is about what fits into the default delivery timeout, at 100 ms each. A higher
+// setting cannot run out first.
+const mostRetriesInTime = 1200
+
 // warnOfHollowVerdicts says where "holds" promises less than it seems to.
 func (r *Result) warnOfHollowVerdicts() {
 	if Holds.Vacuous(r.Availability) {
 		r.Warn(neverWritable)
 	}
-	if r.Properties[invariants.FailedMeansAbsent].Verdict == Holds && r.Bounds.Faults[model.Expire] == 0 && r.Settings.Acks != model.Acks0 {
+	if r.Properties[invariants.FailedMeansAbsent].Verdict == Holds && r.Bounds.Faults[model.Expire] == 0 && r.Settings.Acks != model.Acks0 && r.Expires() {
 		r.Warn(noExpiry)
+	}
+	if r.Settings.HasUncountedRetries() && r.Settings.Retries <= mostRetriesInTime && !r.Bounds.has(model.Expire) {
+		r.Warn(fmt.Sprintf("%d retries are checked as unlimited; add the fault kind expire for a batch that is given up", r.Settings.Retries))
 	}
 	if _, asked := r.Properties[invariants.ProducerSurvives]; !asked && r.Settings.CanStop() {
 		r.Warn(canStop)
@@ -89,19 +93,15 @@ func (r *Result) warnOfHollowVerdicts() {
 
 // warnOfLayout says what a question about zones takes for granted.
 func (r *Result) warnOfLayout(config *model.Config) {
-	l, loses := &config.Layout, r.Bounds.has(model.ZoneLoss)
-	strikes := r.Bounds.HasZoneFaults()
+	l, strikes := &config.Layout, r.Bounds.HasZoneFaults()
 	for _, e := range config.Story.Events() {
-		strikes, loses = strikes || e.Fault.OfZones(), loses || e.Fault == model.ZoneLoss && !e.Lost
+		strikes = strikes || e.Fault.OfZones()
 	}
 	if !strikes || l.Largest() == 0 {
 		return
 	}
 	if !l.HasVoters() {
 		r.Warn("the controller's quorum is assumed to survive each zone fault; set controllers to say where its voters are")
-	} else if z := l.Decisive(); z != 0 && loses {
-		r.Warn("zone " + l.Names[z] + " has half of the voters or more: zone-loss may take the cluster's metadata with it, " +
-			"and mc assumes that it is restored")
 	}
 	if l.Size(l.Of[1]) < l.Largest() && config.Story == (model.Story{}) {
 		r.Warn("b1 leads, and its zone " + l.Names[l.Of[1]] + " is not the fullest; list that one first, for a partition that is led from there")

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"kafkamc/explore"
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
@@ -42,6 +43,9 @@ func NewWalk(q Question) (Walk, error) {
 	if err := q.Settings.Validate(); err != nil {
 		return Walk{}, err
 	}
+	// A run has one start.
+	q.Settings.FreshProducer = cmp.Or(q.Settings.FreshProducer, settings.Established)
+	q.Bounds = q.Bounds.For(q.Expires())
 	k, err := q.key()
 	if err != nil {
 		return Walk{}, err
@@ -182,7 +186,7 @@ func (w Walk) Search(ctx context.Context, properties []invariants.Property, opti
 	}
 	r := newRunner(options)
 	defer r.engine.Close()
-	in, way := r.inquire(k, false), Way{Verdict: Holds, Walk: w}
+	in, way := r.inquire(k, false).producers[0], Way{Verdict: Holds, Walk: w}
 	further := Bounds{Faults: w.left(), MaxFaults: q.Bounds.MaxFaults - w.Faults.Total()}
 	for _, set := range further.FaultSets() {
 		if way.Verdict == Violated && w.Faults.Total()+set.Total() > way.Walk.Faults.Total() {
@@ -203,8 +207,11 @@ func (w Walk) Search(ctx context.Context, properties []invariants.Property, opti
 		}
 		break
 	}
-	if way.Reason, way.States = in.reason, in.stats.States; way.Verdict == Holds && len(q.Unread) > 0 {
-		way.Reason = cmp.Or(way.Reason, Input)
+	way.Reason, way.States = in.reason, in.stats.States
+	for _, p := range members(k.properties) {
+		if way.Verdict == Holds {
+			way.Reason = cmp.Or(way.Reason, Result{Resolved: q.Resolved, Bounds: q.Bounds}.doubt(p))
+		}
 	}
 	if way.Verdict == Holds && way.Reason != "" {
 		way.Verdict = Unknown
@@ -221,7 +228,7 @@ type resumed struct {
 func (r resumed) Initial(s *model.State) { *s = r.start }
 
 // wayFrom searches with one set of further faults. What spoils the search as a proof goes to in.reason.
-func (in *inquiry) wayFrom(ctx context.Context, w Walk, further model.FaultSet, limit int64) (_ Walk, found bool, err error) {
+func (in *searcher) wayFrom(ctx context.Context, w Walk, further model.FaultSet, limit int64) (_ Walk, found bool, err error) {
 	all, start := further, *w.Now()
 	for kind, n := range w.Faults {
 		all[kind] += n
@@ -244,7 +251,7 @@ func (in *inquiry) wayFrom(ctx context.Context, w Walk, further model.FaultSet, 
 		if in.stats.States >= limit {
 			return w, false, explore.ErrTooFar
 		}
-		f := in.systems(all, members(in.properties), model.KeepTraces)
+		f := in.systems(all, members(in.properties), model.KeepTraces, goal)
 		if suspects := members(goal); len(suspects) == 1 {
 			if f.needed, err = in.neededLosses(ctx, all, suspects[0]); err != nil {
 				return w, false, err

@@ -36,6 +36,16 @@ func Available(config model.Config) Availability {
 	return a
 }
 
+// Writable reports whether a healthy cluster stores and acknowledges a write.
+func Writable(config model.Config) bool {
+	config.Story, config.Timing = model.Story{}, model.AnyTiming
+	st := rehearsal{config: config}.stage(true)
+	var healthy model.State
+	st.Initial(&healthy)
+	written, _ := st.write(&healthy)
+	return written
+}
+
 // BrokersDown is Available, with what stops writes.
 func BrokersDown(config model.Config) (a Availability, stop Outage) {
 	engine := explore.NewEngine(explore.Options{Workers: 1})

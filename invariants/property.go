@@ -42,6 +42,8 @@ type property struct {
 	promise string
 	// conclusion ends a trace. It is a text/template over the ending that package traces defines.
 	conclusion string
+	// ordered: it compares two records, so one alone cannot break it.
+	ordered bool
 	// records is how many of Violation.Record and OtherRecord the conclusion is about.
 	records int
 }
@@ -76,7 +78,7 @@ var properties = []property{
 	InOrder: {
 		name: "in-order", broken: whereCommitted(overtaken), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn, usual: true,
 		proofs: byLog, unbounded: Sometimes, harmless: "reorder nothing",
-		promise: "records are committed in the order sent", records: 2,
+		promise: "records are committed in the order sent", records: 2, ordered: true,
 		conclusion: "{{.Record}} was sent before {{.OtherRecord}}, but {{.Broker}} has committed {{.OtherRecord}} " +
 			"{{if .Stored}}first{{else}}while the producer is still trying {{.Record}}{{end}}.",
 	},
@@ -106,7 +108,7 @@ var properties = []property{
 	},
 	NoGap: {
 		name: "no-gap", broken: whereCommitted(afterGap), reads: model.Outcomes | model.LeaderLogs | model.OutOfTurn, proofs: byLog,
-		promise: "no record is committed without an earlier one that failed", records: 2,
+		promise: "no record is committed without an earlier one that failed", records: 2, ordered: true,
 		conclusion: "{{.Record}} was reported as failed in step {{.FailedIn}}, and {{.Broker}} has committed the later {{.OtherRecord}} without it.",
 	},
 }
@@ -136,6 +138,14 @@ func (p Property) Proofs() []model.Abstraction { return properties[p].proofs }
 
 // Reach says whether p can be checked for any number of faults.
 func (p Property) Reach() Reach { return properties[p].unbounded }
+
+// LeastRecords is how many the producer must send before p can break.
+func (p Property) LeastRecords() int {
+	if properties[p].ordered {
+		return 2
+	}
+	return 1
+}
 
 // Harmless says of some faults that they never break p, such as "duplicate nothing".
 func (p Property) Harmless() string {

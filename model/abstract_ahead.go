@@ -97,7 +97,8 @@ func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 			r.reported[f] = 2 * past(at, o+1)
 		}
 		promised = promised || past(r.highWatermark, o) > 0
-		if r.highWatermark, r.snapshots, r.loadedFrom, r.starting = 0, 0, 0, false; !r.Leads() {
+		r.highWatermark, r.snapshots, r.loadedFrom, r.starting, r.touched = 0, 0, 0, false, false
+		if !r.Leads() {
 			r.epochStart = 0
 		}
 	}

@@ -205,6 +205,7 @@ type matcher func(seed int, spoil func(*Model)) error
 func matchMarked(seed int, spoil func(*Model)) error {
 	random := rand.New(rand.NewPCG(uint64(seed), 1))
 	c := abstractScenario(random, oneOf(random, size{2, 2, 4}, size{3, 2, 3}, size{3, 3, 5}, size{4, 2, 4}))
+	c.varyBySeed(seed)
 	run := randomRun(c.model(NoReduction), random)
 	for _, a := range onlyMarked {
 		faults := uncounting(c.faults, random)
@@ -397,15 +398,16 @@ func TestABrokenAbstractionIsCaught(t *testing.T) {
 		seeds int
 		spoil func(*Model)
 	}{
-		"followers never lag behind others":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.busy = false }},
-		"no retry is answered from the log":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
-		"a closed epoch forgets positions":   {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
-		"no acknowledged batch is ever lost": {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
-		"the earlier batch is never lost":    {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
-		"no request is read late":            {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
-		"no ack is lost":                     {matchLog, logSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
-		"no broker restarts":                 {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
-		"no deposed leader runs":             {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
+		"followers never lag behind others":    {matchMarked, markedSeeds, func(m *Model) { m.kafka.busy = false }},
+		"no retry is answered from the log":    {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
+		"a closed epoch forgets positions":     {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
+		"brokers are prompt when they are not": {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Timing = PromptBrokers }},
+		"no acknowledged batch is ever lost":   {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
+		"the earlier batch is never lost":      {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
+		"no request is read late":              {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
+		"no ack is lost":                       {matchLog, logSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
+		"no broker restarts":                   {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
+		"no deposed leader runs":               {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -433,10 +435,34 @@ func TestReductionsKeepTheLossOfAMarkedEntry(t *testing.T) {
 	})
 }
 
+// Random runs seldom elect a deposed leader again, so these sets are searched whole.
+func TestAPromptMarkedEntryIsLostWhereARecordIs(t *testing.T) {
+	t.Parallel()
+	verdicts := map[bool]int{}
+	for _, faults := range []FaultSet{
+		{Rebalance: 3}, {Rebalance: 1, Crash: 2}, {Rebalance: 2, Restart: 1}, {Rebalance: 2, Partition: 1}, {Rebalance: 1, Crash: 1, Partition: 1},
+	} {
+		c := scenario{standard(), faults}
+		c.Records, c.Timing = 1, PromptBrokers
+		m := c.model(KeepVerdicts)
+		sh, lost := shadow{m, []State{initial(m)}}, false
+		sh.spread(func(_, to *State, _ Step) bool {
+			lost = lost || lostIn(to, MarkedAck)
+			return !lost
+		}, func(*State) bool { return false })
+		if verdicts[lost]++; loses(c, MarkedAck, KeepVerdicts) != lost {
+			t.Errorf("with %s the exact model loses a record: %t, and the marked entry disagrees", faults, lost)
+		}
+	}
+	if len(verdicts) < 2 {
+		t.Errorf("the cases give only %v", verdicts)
+	}
+}
+
 func TestAbstractStatesPackAndRename(t *testing.T) {
 	forScenarios(t, 300, walkSizes, func(t *testing.T, c scenario, random *rand.Rand) {
 		t.Helper()
-		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, MarkedAck, MarkedRead), Reduction: KeepTraces}
+		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, MarkedAck, MarkedRead, Reloads), Reduction: KeepTraces}
 		if !options.Abstraction.Covers(c.Config, options.Faults) {
 			return
 		}

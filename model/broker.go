@@ -41,6 +41,13 @@ func (k *kafka) exitCleanly(s *State, b BrokerID) {
 	r.synced, r.stoppedCleanly = r.end, true
 }
 
+// dropEphemeralDisks lets a broker that has shut down be recreated on an empty disk, as a pod is.
+func (k *kafka) dropEphemeralDisks(s *State) {
+	for b := range s.where(func(r *Replica) bool { return r.stoppedCleanly }).All {
+		k.take(k.wipeDisk(k.fork(s), Step{Action: WipeDisk, Broker: b, Ephemeral: true}))
+	}
+}
+
 // exit forgets what b held in memory. A proposal that the controller would still accept could
 // as well have been accepted just before.
 func (k *kafka) exit(s *State, b BrokerID) {

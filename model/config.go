@@ -51,8 +51,10 @@ type Config struct {
 	UncleanElection bool
 	Fsync           bool
 	ELR             bool
-	Protocol        Protocol
-	Producer        Producer
+	// Ephemeral: a broker that shuts down cleanly may come back with an empty disk.
+	Ephemeral bool
+	Protocol  Protocol
+	Producer  Producer
 	// Records is how many records the application sends, each in a batch of its own.
 	Records int
 	Layout  Layout

@@ -54,7 +54,7 @@ func (k *kafka) mayReturn(s *State, b BrokerID) bool {
 
 // fence is ReplicationControlManager.handleBrokerFenced. A running broker is not told to stop leading.
 func (k *kafka) fence(s *State, b BrokerID) {
-	if k.awaitsProducer(s) {
+	if k.tooSoon(s) {
 		return
 	}
 	t := k.branch(s)
@@ -85,7 +85,7 @@ func (k *kafka) remove(s *State, leaving BrokerID, unclean BrokerSet, step Step)
 // register is a broker's start and ClusterControlManager.registerBroker, which waits for the old
 // lease to end. Without the clean shutdown marker the broker leaves the ELR (KIP-966).
 func (k *kafka) register(s *State, b BrokerID) {
-	if k.awaitsProducer(s) {
+	if k.tooSoon(s) {
 		return
 	}
 	t := k.branch(s)

@@ -93,10 +93,12 @@ const (
 	changesElections
 	movesReplicas
 
-	// The last are of a prompt producer, for which slow steps wait. A step that otherwise only adds to what can
+	// The last are of prompt timing, under which slow steps wait. A step that otherwise only adds to what can
 	// happen may now take from it, by giving the producer something to do.
 	awaitsAcks
 	awaitsRetries
+	// awaitsMetadata is of prompt brokers.
+	awaitsMetadata
 
 	undeclared = ^effects(0)
 )
@@ -107,12 +109,12 @@ var faults [FaultKinds]fault
 func init() {
 	faults = [FaultKinds]fault{
 		Rebalance: {
-			name: "rebalance", plural: "rebalances", action: MoveLeader,
+			name: "rebalance", plural: "rebalances", action: MoveLeader, usual: true,
 			effects: movesLeader | sparesLeader, ways: (*kafka).rebalances, strike: (*kafka).rebalance,
 			narration: "controller rebalances leaders",
 		},
 		Restart: {
-			name: "restart", plural: "restarts", action: Shutdown,
+			name: "restart", plural: "restarts", action: Shutdown, usual: true,
 			effects: movesLeader | stopsBroker, ways: (*kafka).shutdowns, strike: (*kafka).shutDown,
 			narration: "{{if .Unapproved}}no controller answers {{.Broker}}, so it syncs its log and stops" +
 				"{{else}}controller lets {{.Broker}} shut down{{end}}",
@@ -124,7 +126,7 @@ func init() {
 				"{{else}} with no answer for {{.Unanswered}}{{with .Failed}}, and reports {{.}} as failed{{end}}{{end}}",
 		},
 		Expire: {
-			name: "expire", plural: "expires", action: ExpireBatch, target: theProducer,
+			name: "expire", plural: "expires", action: ExpireBatch, target: theProducer, usual: true,
 			effects: endsBatches | agesBatches, ways: (*kafka).expiries, strike: (*kafka).expire,
 			narration: "delivery.timeout.ms passes, and producer reports {{.Record}} as failed",
 		},
@@ -152,7 +154,7 @@ func init() {
 		DiskLoss: {
 			name: "disk-loss", plural: "disk-losses", action: WipeDisk, usual: true,
 			effects: stopsBroker | losesDisk, ways: oneWay, strike: (*kafka).wipeDisk,
-			narration: "{{.Broker}} {{if .WasUp}}crashes and {{end}}loses its disk",
+			narration: "{{.Broker}} {{if .WasUp}}crashes and {{end}}loses its {{if .Ephemeral}}ephemeral {{end}}disk",
 		},
 		TornRoll: {
 			name: "torn-roll", plural: "torn-rolls", action: TearRoll,

@@ -79,7 +79,7 @@ func (k *kafka) behind(leader *Replica, follower BrokerID) bool {
 // shrinkISRs is Partition.maybeShrinkIsr: drop followers that lag, if a fault explains the lag.
 func (k *kafka) shrinkISRs(s *State) {
 	for b := range s.Brokers().All {
-		if r := s.Replica(b); r.Leads() && k.mayPropose(s, b) && !k.awaitsProducer(s) {
+		if r := s.Replica(b); r.Leads() && k.mayPropose(s, b) && !k.tooSoon(s) {
 			k.shrinkISR(s, b)
 		}
 	}

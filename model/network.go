@@ -180,7 +180,7 @@ func (k *kafka) closeSockets(s *State, b BrokerID) {
 		case q.stage == answered:
 			// The broker wrote an answer before it read the next request, and a prompt producer reads that one
 			// before it finds the connection closed. The last answer may never have been written.
-			q.broken = q.broken || k.config.Timing != Prompt || q.ahead+1 == read
+			q.broken = q.broken || !k.config.Timing.bindsProducer() || q.ahead+1 == read
 		default:
 			q.broken, q.stage, q.offset = true, unanswerable, 0
 		}

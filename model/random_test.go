@@ -19,15 +19,15 @@ func (c scenario) model(reduction Reduction) *Model {
 
 func (c scenario) String() string {
 	return fmt.Sprintf("%+v with %s", struct {
-		RF, MinISR, Records       int
-		Unclean, Fsync, ELR, Caps bool
+		RF, MinISR, Records                  int
+		Unclean, Fsync, ELR, Caps, Ephemeral bool
 		Protocol
 		Producer
 		Layout
 		Completion
 		Timing Timing
 		Events []Event
-	}{c.RF, c.MinISR, c.Records, c.UncleanElection, c.Fsync, c.ELR, c.CapsMinISR, c.Protocol, c.Producer, c.Layout, c.Completion, c.Timing, c.Story.Events()}, c.faults)
+	}{c.RF, c.MinISR, c.Records, c.UncleanElection, c.Fsync, c.ELR, c.CapsMinISR, c.Ephemeral, c.Protocol, c.Producer, c.Layout, c.Completion, c.Timing, c.Story.Events()}, c.faults)
 }
 
 // size bounds a random scenario.
@@ -44,15 +44,22 @@ func forScenarios(t *testing.T, n int, sizes []size, check func(*testing.T, scen
 			if seed >= n {
 				c.addPlot(random)
 			}
-			if seed%7 < 2 {
-				c.Timing = Prompt
-			}
+			c.varyBySeed(seed)
 			t.Log(c)
 			if err := c.Validate(); err != nil {
 				t.Fatal(err)
 			}
 			check(t, c, random)
 		})
+	}
+}
+
+// varyBySeed gives some scenarios a timing, and some a restart on ephemeral storage in place of a crash.
+func (c *scenario) varyBySeed(seed int) {
+	c.Timing = [7]Timing{Prompt, Prompt, PromptBrokers}[seed%7]
+	if c.Ephemeral = seed%9 == 4; c.Ephemeral && c.faults[Crash] > 0 {
+		c.faults[Crash]--
+		c.faults[Restart]++
 	}
 }
 

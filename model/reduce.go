@@ -33,7 +33,7 @@ var (
 // The models that a reduction may be for, besides the Exact one alone.
 var (
 	onlyMarked  = []Abstraction{MarkedAck, MarkedRead, MarkedEarlierBatch}
-	withBrokers = append([]Abstraction{Exact}, onlyMarked...)
+	withBrokers = append([]Abstraction{Exact, Reloads}, onlyMarked...)
 	everywhere  = append([]Abstraction{AbstractLog}, withBrokers...)
 )
 
@@ -47,7 +47,7 @@ const (
 	// storyEffects leave out those that some reductions do not survive.
 	storyEffects  = followsStory | ordersProducer | changesElections | movesReplicas
 	knownEffects  = producerEffects | brokerEffects | storyEffects | tearsLog | changesMinISR
-	promptEffects = awaitsAcks | awaitsRetries
+	promptEffects = awaitsAcks | awaitsRetries | awaitsMetadata
 )
 
 // A reduction leaves out steps or states.
@@ -104,6 +104,8 @@ type marks struct {
 	// lateRefusals is how often an outline may still answer NOT_ENOUGH_REPLICAS_AFTER_APPEND,
 	// where each such answer adds a copy.
 	lateRefusals uint8
+	// forgetting is set until a leader has refused a batch that it holds, if no violation can do without that.
+	forgetting forgetting
 
 	abstraction Abstraction
 	// hazards and confirmed are an AbstractLog's. That many sequences of the producer's session have
@@ -152,6 +154,10 @@ func (m *Model) allows(r *reduction) bool {
 	if m.kafka.awaited&^readAcks != 0 {
 		all |= awaitsRetries
 	}
+	// A loose model may take a slow step too soon, which only adds runs.
+	if m.kafka.awaitsBrokers && m.loose == 0 {
+		all |= awaitsMetadata
+	}
 	return m.reads&^r.preserves == 0 && all&^r.survives == 0 && (r.suits == nil || r.suits(&m.kafka))
 }
 
@@ -184,6 +190,9 @@ func (m *Model) expand(s *State) {
 // refine passes one step through the reductions, and reports whether it is still wanted.
 func (m *Model) refine(from, to *State, step Step) bool {
 	to.justIsolated, to.justCut = 0, false
+	if step.Forgotten && !step.Late {
+		to.forgetting = 0
+	}
 	if from.loose != 0 {
 		uncount(from, to, step)
 	}

@@ -11,10 +11,10 @@ var idleBystanders = reduction{
 // hurriedBystanders brings a bystander back at once. Fence, register and unfence change nothing
 // else for it, so the state after them can do all that the state before could.
 var hurriedBystanders = reduction{
-	levels: keepsVerdicts, preserves: idleBystanders.preserves, survives: idleBystanders.survives &^ awaitsRetries,
+	levels: keepsVerdicts, preserves: idleBystanders.preserves, survives: idleBystanders.survives &^ awaitsRetries &^ awaitsMetadata,
 	within: withBrokers,
-	// On a combined node a voter would come back with it.
-	suits: func(k *kafka) bool { return !k.config.Layout.Combined },
+	// On a combined node a voter would come back with it, and an ephemeral disk could no longer be lost.
+	suits: func(k *kafka) bool { return !k.config.Layout.Combined && !k.config.Ephemeral },
 	merge: (*Model).returnBystanders,
 }
 
@@ -45,7 +45,7 @@ func fenceMatters(m *Model, from, _ *State, step Step) bool {
 // The controller can fence it instead, at the moment when it would accept the shrink, unless that has to wait.
 func shrinkMatters(m *Model, from, _ *State, step Step) bool {
 	config, dropped := &m.kafka.config, from.dropped(step)
-	if dropped.Len() != 1 || m.kafka.awaited != 0 || from.controller.Fenced&dropped != 0 || m.kafka.effectsFrom[0]&(changesMinISR|movesReplicas) != 0 {
+	if dropped.Len() != 1 || m.kafka.awaited != 0 || config.Timing.bindsBrokers() || from.controller.Fenced&dropped != 0 || m.kafka.effectsFrom[0]&(changesMinISR|movesReplicas) != 0 {
 		return true
 	}
 	for f := range dropped.All {

@@ -21,7 +21,7 @@ func (m *Model) forget(s *State) {
 		if ahead&losesUnsynced == 0 {
 			r.synced = 0
 		}
-		if !m.kafka.config.ELR && m.kafka.effectsFrom[0]&changesElections == 0 {
+		if !m.kafka.config.ELR && !m.kafka.config.Ephemeral && m.kafka.effectsFrom[0]&changesElections == 0 {
 			r.stoppedCleanly = false
 		}
 		if r.snapshots != 0 {

@@ -38,7 +38,7 @@ func (c *Config) loosenable() loose {
 	if p := &c.Producer; p.Acks != Acks0 && p.Retries >= 2 && p.Retries <= MaxCountedRetries {
 		l |= looseRetries
 	}
-	if c.Timing == Prompt {
+	if c.Timing != AnyTiming {
 		l |= looseTiming
 	}
 	return l

@@ -1,7 +1,8 @@
 package model
 
 // latePartitions lets a partition strike only just before its first timeout. It does nothing but
-// allow timeouts, so any run can put it off until then. An event keeps its place.
+// allow timeouts, so any run can put it off until then. An event keeps its place, and so does a
+// partition that excuses a prompt broker.
 var latePartitions = reduction{
 	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects | promptEffects,
 	within:  withBrokers,
@@ -23,8 +24,19 @@ var lateCuts = reduction{
 	filters: map[Action]filter{IsolateZone: markCut, SplitZones: markCut, ProposeShrink: timesOutSevered},
 }
 
-func markCut(m *Model, _, to *State, _ Step) bool {
-	to.justCut = to.nCuts == 1 && to.votersDown == 0 && to.budget[Restart] == 0 && !m.kafka.config.Layout.Combined
+// excuses reports that after the step a slow one no longer has to wait for some broker to read its metadata.
+func (m *Model) excuses(from, to *State) bool {
+	switch {
+	case !m.kafka.config.Timing.bindsBrokers():
+		return false
+	case from.abstraction.marked():
+		return m.deposedInTouch(from) != m.deposedInTouch(to)
+	}
+	return m.kafka.metadataDue(from) != m.kafka.metadataDue(to)
+}
+
+func markCut(m *Model, from, to *State, _ Step) bool {
+	to.justCut = to.nCuts == 1 && to.votersDown == 0 && to.budget[Restart] == 0 && !m.kafka.config.Layout.Combined && !m.excuses(from, to)
 	return true
 }
 
@@ -37,8 +49,8 @@ func timesOutSevered(m *Model, from, _ *State, step Step) bool {
 	return !from.justCut
 }
 
-func markIsolated(_ *Model, _, to *State, step Step) bool {
-	if step.Event == 0 {
+func markIsolated(m *Model, from, to *State, step Step) bool {
+	if step.Event == 0 && !m.excuses(from, to) {
 		to.justIsolated = step.Broker
 	}
 	return true
@@ -63,8 +75,8 @@ func timesOutIsolated(_ *Model, from, _ *State, step Step) bool {
 // dropped is the followers that a ProposeShrink leaves out.
 func (s *State) dropped(step Step) BrokerSet { return s.Replica(step.Broker).isr &^ step.ISR }
 
-func timeOutAtOnce(m *Model, from, to *State, step Step) bool {
-	if step.Event != 0 {
+func timeOutAtOnce(m *Model, from, to *State, _ Step) bool {
+	if to.justIsolated == 0 {
 		return true
 	}
 	m.aside.copyFrom(to)

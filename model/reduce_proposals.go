@@ -5,7 +5,7 @@ package model
 // high watermark: before it, a pending joiner could turn NOT_ENOUGH_REPLICAS_AFTER_APPEND into an ack.
 // And a leader that stays in the ISR when deposed may count on the joiner's position in a later epoch.
 var doomedProposals = reduction{
-	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects &^ sparesLeader,
+	levels: keepsTraces, preserves: recordFacts | watermarkFacts, survives: knownEffects&^sparesLeader | awaitsMetadata,
 	within:  withBrokers,
 	suits:   func(k *kafka) bool { return k.config.Protocol.MinISRGatesWatermark },
 	filters: map[Action]filter{ProposeExpand: mayBeAccepted, ProposeShrink: mayBeAccepted},

@@ -7,7 +7,7 @@ package model
 // hurriedFailures lets the producer hear at once of failures that only lead to a retry. It need not
 // retry until it wants to.
 var hurriedFailures = reduction{
-	levels: keepsVerdicts, preserves: recordFacts | watermarkFacts, survives: knownEffects&^ordersProducer | awaitsAcks,
+	levels: keepsVerdicts, preserves: recordFacts | watermarkFacts, survives: knownEffects&^ordersProducer | awaitsAcks | awaitsMetadata,
 	suits: onlyAnswersEndBatches,
 	merge: (*Model).hearFailures,
 }

@@ -13,7 +13,7 @@ var roughWatermarks = reduction{
 // let a new leader answer a duplicate sooner, and an answer can always be put off (see
 // answersDuplicate). So a replica with a higher one can do all that it could with a lower.
 var highestWatermarks = reduction{
-	levels: keepsTraces, preserves: recordFacts, survives: knownEffects&^changesMinISR | awaitsAcks,
+	levels: keepsTraces, preserves: recordFacts, survives: knownEffects&^changesMinISR | awaitsAcks | awaitsMetadata,
 	suits: func(k *kafka) bool {
 		return watermarksOnlyCommit(k) && (k.config.Protocol.MinISRGatesWatermark || !k.config.Producer.Idempotence)
 	},

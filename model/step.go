@@ -35,10 +35,12 @@ type Step struct {
 	Zone, OtherZone, Active Zone
 	// Unapproved marks a Shutdown that no controller answers. It ends as a Stop does.
 	Unapproved bool
+	// Ephemeral marks a WipeDisk that is part of a restart, and no fault of its own.
+	Ephemeral bool
 }
 
 // Spends returns the kind of fault that the step takes from Options.Faults, if any.
 func (s Step) Spends() (Fault, bool) {
 	kind, ok := s.Action.Fault()
-	return kind, ok && s.Event == 0 && (s.Zone == 0 || kind.OfZones())
+	return kind, ok && s.Event == 0 && !s.Ephemeral && (s.Zone == 0 || kind.OfZones())
 }

@@ -247,7 +247,8 @@ func (k *kafka) mendLinks(s *State, step Step) {
 	t := k.fork(s)
 	for b := range unsound.All {
 		r := t.Replica(b)
-		if r.timeouts = [MaxRF + 1]uint8{}; r.flakyUntil == s.event {
+		r.timeouts, r.touched = [MaxRF + 1]uint8{}, false
+		if r.flakyUntil == s.event {
 			r.flakyUntil = 0
 		}
 	}

@@ -1,22 +1,32 @@
 package model
 
-import "kafkamc/internal/text/names"
+import (
+	"slices"
 
-// Timing says how long a running producer may take.
+	"kafkamc/internal/text/names"
+)
+
+// Timing says how long a running producer or broker may take.
 type Timing uint8
 
 // The timings.
 const (
-	// AnyTiming lets it stall for any time.
+	// AnyTiming lets each stall for any time.
 	AnyTiming Timing = iota
-	// Prompt: it reads each reply that was written, and gets each due retry to its leader, before anything slow happens.
+	// Prompt is PromptProducer and PromptBrokers together.
 	Prompt
+	// PromptProducer: it reads each reply that was written, and gets each due retry to its leader, before anything slow happens.
+	PromptProducer
+	// PromptBrokers: each one whose links are sound reads its metadata before anything slow happens.
+	PromptBrokers
 )
 
-// TimingNames lists the timings.
-func TimingNames() []string { return []string{"any", "prompt"} }
+var timingNames = []string{"any", "prompt", "prompt-producer", "prompt-brokers"}
 
-func (t Timing) String() string { return TimingNames()[t] }
+// TimingNames lists the timings that a question can have. The others only tell who stalls.
+func TimingNames() []string { return slices.Clone(timingNames[:Prompt+1]) }
+
+func (t Timing) String() string { return timingNames[t] }
 
 // MarshalText writes the timing's name.
 func (t Timing) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
@@ -28,13 +38,18 @@ func (t *Timing) UnmarshalText(text []byte) error {
 	return err
 }
 
-// Slow reports whether Kafka takes seconds to get to the action: a session or lag timeout, or a broker's restart.
-func (a Action) Slow() bool { return a == Fence || a == ProposeShrink || a == Register }
+func (t Timing) bindsProducer() bool { return t == Prompt || t == PromptProducer }
+func (t Timing) bindsBrokers() bool  { return t == Prompt || t == PromptBrokers }
+
+// Slow reports whether Kafka takes seconds to get to the action: a session or lag timeout, a broker's
+// restart, or a leader move.
+func (a Action) Slow() bool {
+	return a == Fence || a == ProposeShrink || a == Register || a == MoveLeader
+}
 
 // MayStall is false where every run with these faults is a prompt one.
 func (c Config) MayStall(set FaultSet) bool {
-	slow := set.may(stopsBroker|allowsTimeouts) || c.Story != Story{}
-	return slow && c.Producer.Acks != Acks0
+	return set.may(movesLeader|stopsBroker|allowsTimeouts) || c.Story != Story{}
 }
 
 // duties is a set of things that a producer may have to do.
@@ -49,8 +64,25 @@ const (
 	allDuties = readAcks | readErrors | sendRetries
 )
 
-// awaitsProducer reports that nothing slow can happen yet.
-func (k *kafka) awaitsProducer(s *State) bool { return k.awaited != 0 && k.awaited&k.duties(s) != 0 }
+// tooSoon reports that nothing slow can happen yet.
+func (k *kafka) tooSoon(s *State) bool {
+	return k.awaitsBrokers && k.metadataDue(s) != 0 || k.awaited != 0 && k.awaited&k.duties(s) != 0
+}
+
+// metadataDue is the brokers with metadata to read, and nothing to keep it from them.
+func (k *kafka) metadataDue(s *State) BrokerSet {
+	return k.inTouch(s, s.where(func(r *Replica) bool { return r.nInbox > 0 || r.Leads() && r.version < s.version }))
+}
+
+// inTouch is those of the brokers whose link to a working controller no fault has touched.
+func (k *kafka) inTouch(s *State, brokers BrokerSet) BrokerSet {
+	for b := range brokers.All {
+		if s.Replica(b).touched || !k.served(s, b) {
+			brokers &^= b.set()
+		}
+	}
+	return brokers
+}
 
 // duties are what a prompt producer would do now. Doing them brings it to a state with none.
 func (k *kafka) duties(s *State) (due duties) {
@@ -86,15 +118,24 @@ func (k *kafka) retriesDue(s *State) (due RecordSet) {
 	return due
 }
 
-// Backlog is the records whose replies are written and not yet read, and those whose retries are due.
-func (c Config) Backlog(s *State) (replies, retries RecordSet) {
+// Backlog is what has yet to be done by those who could do it at once.
+type Backlog struct {
+	// Replies are written and not yet read, and Retries are due.
+	Replies, Retries RecordSet
+	// Metadata has the brokers that have some to read.
+	Metadata BrokerSet
+}
+
+// Backlog is that of s. Unless the brokers are prompt, s does not show which of them a partition has struck.
+func (c Config) Backlog(s *State) Backlog {
 	k := newKafka(c)
+	b := Backlog{Retries: k.retriesDue(s), Metadata: k.metadataDue(s)}
 	for r := range s.producer.requested().All {
 		if s.producer.request(r).stage == answered {
-			replies |= r.Set()
+			b.Replies |= r.Set()
 		}
 	}
-	return replies, k.retriesDue(s)
+	return b
 }
 
 // welcomes reports that b is the leader and would take the batch. Retries that are refused can go on until

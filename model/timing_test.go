@@ -9,7 +9,7 @@ import (
 func TestAPromptRunIsARun(t *testing.T) {
 	forScenarios(t, 300, walkSizes, func(t *testing.T, c scenario, random *rand.Rand) {
 		t.Helper()
-		c.Timing = Prompt
+		c.Timing = oneOf(random, Prompt, PromptProducer, PromptBrokers)
 		prompt := c.model(NoReduction)
 		c.Timing = AnyTiming
 		plain := c.model(NoReduction)
@@ -25,15 +25,15 @@ func TestAPromptRunIsARun(t *testing.T) {
 			is := func(other Step) bool { return other == step }
 			s, _, _ = prompt.Successor(&s, is)
 			if same, _, ok = plain.Successor(&same, is); !ok {
-				t.Fatalf("only a prompt producer allows %+v, which leads to %+v", step, s)
+				t.Fatalf("only prompt timing allows %+v, which leads to %+v", step, s)
 			}
 		}
 	})
 }
 
-// If the producer could be kept busy for ever, no timeout would fire, and a property would hold for that reason alone.
-func TestAPromptProducerGetsDone(t *testing.T) {
-	ofProducer := []Action{Send, Append, Deduplicate, Reject, Reply, Disconnect}
+// If the producer or a broker could be kept busy for ever, no timeout would fire, and a property would hold for that reason alone.
+func TestThePromptGetDone(t *testing.T) {
+	due := []Action{Send, Append, Deduplicate, Reject, Reply, Disconnect, Lead, Follow, LearnISR, LearnConfig}
 	forWalks(t, NoReduction, func(t *testing.T, m *Model, s *State, _ *rand.Rand) {
 		t.Helper()
 		// A merged retry that is not refused never ends: the run that sends its records one by one stands for it.
@@ -41,15 +41,15 @@ func TestAPromptProducerGetsDone(t *testing.T) {
 			return
 		}
 		seen := map[State]bool{}
-		for queue := []State{*s}; m.kafka.awaitsProducer(&queue[0]); {
+		for queue := []State{*s}; m.kafka.tooSoon(&queue[0]); {
 			from := queue[0]
 			m.Next(&from, func(next *State) {
-				if slices.Contains(ofProducer, m.Step().Action) && next.producer.started == from.producer.started && !seen[*next] {
+				if slices.Contains(due, m.Step().Action) && next.producer.started == from.producer.started && !seen[*next] {
 					seen[*next], queue = true, append(queue, *next)
 				}
 			})
 			if queue = queue[1:]; len(queue) == 0 {
-				t.Fatalf("the producer is never done in %+v", *s)
+				t.Fatalf("slow steps wait for ever in %+v", *s)
 			}
 		}
 	})

@@ -56,12 +56,18 @@ func (l *Layout) Largest() (most int) {
 	return most
 }
 
-// Decisive is a zone without whose voters there is no quorum, or zero if there is none.
-func (l *Layout) Decisive() Zone {
-	voters, total := l.Voters, uint8(0)
+// VotersByZone counts combined nodes too.
+func (l *Layout) VotersByZone() [MaxZones + 1]uint8 {
+	voters := l.Voters
 	for b := 1; l.Combined && b <= CombinedVoters; b++ {
 		voters[l.Of[b]]++
 	}
+	return voters
+}
+
+// Decisive is a zone without whose voters there is no quorum, or zero if there is none.
+func (l *Layout) Decisive() Zone {
+	voters, total := l.VotersByZone(), uint8(0)
 	for _, n := range voters {
 		total += n
 	}

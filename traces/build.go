@@ -46,7 +46,7 @@ func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 	m := model.New(config, model.Options{Faults: faults})
 	run := &story{config: config, states: make([]model.State, 1, len(steps)+1)}
 	m.Initial(&run.states[0])
-	trace := &Trace{Faults: faults, Initial: snapshot(&config, run.now())}
+	trace := &Trace{Faults: faults, FreshProducer: config.Producer.Fresh, Initial: snapshot(&config, run.now())}
 	for i, step := range steps {
 		next, _, ok := m.Successor(run.now(), func(s model.Step) bool { return s == step })
 		if !ok {

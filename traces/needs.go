@@ -36,10 +36,13 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.10g s", d.Seconds()
 
 // WithNeeds returns a copy of a trace of config's, with its Needs.
 func (t *Trace) WithNeeds(config model.Config, timers Timers, stall Stall) (*Trace, error) {
-	stalls, err := t.stallSentence(config, stall)
 	line := newTimeline(t, timers)
+	stalls, err := line.stalls(config, stall)
+	if config.Producer.Fresh && config.Producer.Idempotence {
+		stalls = append(stalls, "In this run the producer is new to the partition, or has not written to it for a day.")
+	}
 	told := *t
-	told.Needs = slices.DeleteFunc(slices.Concat([]string{stalls}, line.races(), line.timeouts(), line.deadlines()),
+	told.Needs = slices.DeleteFunc(slices.Concat(stalls, line.races(), line.timeouts(), line.deadlines()),
 		func(sentence string) bool { return sentence == "" })
 	return &told, err
 }

@@ -39,7 +39,7 @@ func arguments(config *model.Config, step model.Step, before, after *model.State
 	args := Args{
 		Broker: int(step.Broker), Peer: int(step.Peer), Late: step.Late,
 		Elected: int(step.Elected), Election: step.Election.String(), ISR: ifAny(step.ISR),
-		Event: int(step.Event), Unapproved: step.Unapproved,
+		Event: int(step.Event), Unapproved: step.Unapproved, Ephemeral: step.Ephemeral,
 		Zone: config.Layout.Names[step.Zone], OtherZone: config.Layout.Names[step.OtherZone], Active: config.Layout.Names[step.Active],
 	}
 	if step.Record != model.EarlierBatch {

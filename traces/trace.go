@@ -8,9 +8,11 @@ import "kafkamc/model"
 // Brokers are numbered from 1 and records are named A, B, C. Offsets and logs leave out the
 // earlier batch of an established producer.
 type Trace struct {
-	Faults  model.FaultSet `json:"faults"`
-	Initial State          `json:"initial"`
-	Steps   []Step         `json:"steps"`
+	Faults model.FaultSet `json:"faults"`
+	// FreshProducer: the run starts with a producer that is new to the partition.
+	FreshProducer bool   `json:"fresh_producer,omitempty"`
+	Initial       State  `json:"initial"`
+	Steps         []Step `json:"steps"`
 	// Conclusion says what went wrong, in one sentence.
 	Conclusion string `json:"conclusion"`
 	// Records are the ones that the conclusion is about.
@@ -19,7 +21,7 @@ type Trace struct {
 	// is that number, from 1.
 	Cause     string `json:"cause,omitempty"`
 	CauseStep int    `json:"cause_step,omitempty"`
-	// Needs are sentences on what must line up in time, by Kafka's timers. A stall of the producer comes first.
+	// Needs are sentences on what must line up in time, by Kafka's timers. Stalls come first.
 	Needs []string `json:"needs,omitempty"`
 	// ShorterMayExist marks a run that a probe found, because there were too many shorter ones to rule out.
 	ShorterMayExist bool `json:"shorter_may_exist,omitempty"`
@@ -75,6 +77,8 @@ type Args struct {
 	Replicas []int `json:"replicas,omitempty"`
 	// Unapproved marks a restart that no controller answers.
 	Unapproved bool `json:"unapproved,omitempty"`
+	// Ephemeral marks a disk loss that is part of a restart.
+	Ephemeral bool `json:"ephemeral,omitempty"`
 }
 
 // State is the cluster between two steps.

@@ -81,6 +81,9 @@ type Option struct {
 	Settings     settings.Settings  `json:"settings"`
 	Availability check.Availability `json:"availability"`
 	Remedy       Remedy             `json:"remedy"`
+	// Doubted and OnOlderReleases are as in Judgement.
+	Doubted         map[invariants.Property]check.Outcome `json:"doubted,omitempty"`
+	OnOlderReleases []check.OlderRelease                  `json:"on_older_releases,omitempty"`
 	// CanStop: with the changes, and not before, some sequence errors stop the producer for good.
 	CanStop bool `json:"producer_can_stop,omitempty"`
 	// NewZones have neither a broker nor a voter yet.
@@ -125,7 +128,7 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 			continue
 		}
 		// Nobody upgrades Kafka to get past a min.insync.replicas that is too high.
-		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Verdict != check.Violated {
+		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Broken == nil {
 			continue
 		}
 		bug := a.avoidableBug(next.Settings, current.Settings)
@@ -143,13 +146,14 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 			if len(judgement.Broken) > 0 {
 				advice.Obstacle = &Obstacle{next.changes, judgement.Broken[0]}
 			}
-		case judgement.Verdict == check.Unknown:
+		case !judgement.holdsInModel:
 			advice.Undecided++
 		case bug != "":
 			advice.Withheld = &Withheld{next.changes, bug}
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
+				Doubted: judgement.Doubted, OnOlderReleases: judgement.OnOlderReleases,
 				CanStop: next.Settings.CanStop() && !current.Settings.CanStop(), NewZones: next.newZones, OneZoneSuffices: next.oneZoneSuffices,
 				Warnings: slices.DeleteFunc(next.Warnings, func(w string) bool {
 					return slices.Contains(current.Warnings, w) || strings.HasPrefix(w, settings.PlacementWarning)
@@ -164,19 +168,20 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 	return nil
 }
 
-// merit prefers an option that needs no new zone, and then the one under which writes go on longest. A copy
+// merit prefers an option that leaves least in doubt and needs no new zone, and then the one under which writes go on longest. A copy
 // in a second zone counts for more than a spare broker.
 func (o Option) merit() []int {
 	a := o.Availability
 	resumes := slices.Index([]invariants.Resumption{invariants.SometimesResumes, invariants.AlwaysResumes}, a.AfterEvents)
-	return []int{-len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), -count[o.OneZoneSuffices], a.BrokersDown}
+	return []int{-len(o.Doubted), -len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), -count[o.OneZoneSuffices], a.BrokersDown}
 }
 
 // avoidableBug describes a known bug of the client that breaks one of the properties with s. One that
-// the user has already, and that no release fixes, stays a warning: no advice would be left otherwise.
+// the user has already, and that no release fixes, only leaves its property in doubt: no advice would be left otherwise.
 func (a *Adviser) avoidableBug(s, current settings.Settings) string {
 	for _, bug := range s.Bugs() {
-		if slices.Contains(a.Properties, bug.Breaks) && (!bug.FixedIn.IsZero() || !slices.Contains(current.Bugs(), bug)) {
+		reachable := check.Result{Resolved: settings.Resolved{Settings: s}, Bounds: a.Bounds}.ReachableBugs(bug.Breaks)
+		if slices.Contains(a.Properties, bug.Breaks) && slices.Contains(reachable, bug) && (!bug.FixedIn.IsZero() || !slices.Contains(current.Bugs(), bug)) {
 			return bug.String()
 		}
 	}
@@ -190,8 +195,10 @@ func sameKeys(a, b []Change) bool {
 // Verdict is holds if the settings hold as they are or with an option, and violated if none can.
 func (a Advice) Verdict() check.Verdict {
 	switch {
-	case len(a.Options) > 0:
+	case slices.ContainsFunc(a.Options, func(o Option) bool { return len(o.Doubted) == 0 }):
 		return check.Holds
+	case len(a.Options) > 0:
+		return check.Unknown
 	case !a.Current.needsChange():
 		return a.Current.Verdict
 	case a.Undecided > 0:

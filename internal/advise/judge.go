@@ -19,6 +19,10 @@ type Judgement struct {
 	Availability check.Availability `json:"availability"`
 	// Bug is a known bug of the client that breaks a property, and that an upgrade would fix.
 	Bug string `json:"bug,omitempty"`
+	// Doubted has the properties that would hold, and are unknown for a fact that the input leaves open or a known bug.
+	Doubted map[invariants.Property]check.Outcome `json:"doubted,omitempty"`
+	// OnOlderReleases is as in check.Outcome.
+	OnOlderReleases []check.OlderRelease `json:"on_older_releases,omitempty"`
 	// StoodIn: the verdict is unknown because the client's behaviour is.
 	StoodIn bool `json:"-"`
 	// Unproved: it is unknown because no proof covers any number of faults.
@@ -26,6 +30,8 @@ type Judgement struct {
 	// Unread: it is unknown because the input is in doubt.
 	Unread bool `json:"-"`
 
+	// holdsInModel: the search itself has cleared every property.
+	holdsInModel bool
 	// warnings include what the search took for granted, such as a quorum that survives.
 	warnings []string
 }
@@ -36,9 +42,9 @@ type Violation struct {
 	Faults   model.FaultSet      `json:"faults"`
 }
 
-// needsChange also covers settings that hold only because they acknowledge nothing.
+// needsChange also covers settings that acknowledge nothing, and a bug that an upgrade would fix.
 func (j Judgement) needsChange() bool {
-	return j.Verdict == check.Violated || j.Verdict.Vacuous(j.Availability) || j.Verdict == check.Holds && j.Bug != ""
+	return j.Verdict == check.Violated || j.holdsInModel && j.Bug != ""
 }
 
 // judgeCurrent names every property that one fault breaks, since the first found may be the least.
@@ -68,8 +74,11 @@ func isImpossible(err error) bool {
 }
 
 func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds check.Bounds, everyProperty bool) (Judgement, error) {
+	if bounds != a.Bounds {
+		resolved.Open = nil // Narrower bounds are only to refute.
+	}
 	results, err := a.Checker.Answer(ctx, check.Question{
-		Resolved: resolved, Bounds: bounds, Properties: a.Properties, NoTraces: true, FirstViolation: !everyProperty,
+		Resolved: resolved, Bounds: bounds, Properties: a.Properties, NoTraces: true, FirstViolation: !everyProperty, OlderReleases: true,
 	})
 	if err != nil {
 		return Judgement{}, err
@@ -77,11 +86,19 @@ func (a *Adviser) search(ctx context.Context, resolved settings.Resolved, bounds
 	found := results[0]
 	j := Judgement{Verdict: found.Verdict(), Availability: found.Availability, Unread: len(resolved.Unread) > 0, warnings: found.Warnings}
 	j.Availability.Stuck = nil // Traces are for mc check.
-	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client
+	j.StoodIn = found.Incomplete != nil && found.Incomplete.Reason == check.Client && len(found.Incomplete.Unfinished) > 0
 	j.Unproved = found.Incomplete != nil && found.Incomplete.Reason == check.Unproved
+	j.holdsInModel, j.Doubted = j.Verdict != check.Violated && !j.Unread, map[invariants.Property]check.Outcome{}
 	for _, property := range a.Properties {
-		if outcome := found.Properties[property]; outcome.Verdict == check.Violated {
+		switch outcome := found.Properties[property]; {
+		case outcome.Verdict == check.Violated:
 			j.Broken = append(j.Broken, Violation{property, outcome.BreaksWith[0]})
+		case outcome.Verdict == check.Holds:
+			j.OnOlderReleases = append(j.OnOlderReleases, outcome.OnOlderReleases...)
+		case outcome.Withheld != "" && !found.Limited():
+			j.Doubted[property] = outcome
+		default:
+			j.holdsInModel = false
 		}
 	}
 	return j, nil

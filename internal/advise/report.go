@@ -66,9 +66,9 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 
 // key is the same for configurations that get the same advice.
 func (a Advice) key() string {
-	key := fmt.Append(nil, a.Settings, a.Unread)
+	key := fmt.Append(nil, a.Settings, a.Unread, a.Expires(), a.Current.Doubted)
 	for _, option := range a.offers() {
-		key = fmt.Append(key, option.Settings, option.Changes, option.Warnings)
+		key = fmt.Append(key, option.Settings, option.Changes, option.Warnings, option.Doubted)
 	}
 	return string(key)
 }

@@ -21,7 +21,7 @@ func (a *Adviser) zonesFail(s settings.Settings) bool {
 func (a *Adviser) adviseOnZones(ctx context.Context, c sources.Configuration, advice *Advice) (err error) {
 	s := advice.Settings
 	// The layout before a reassignment is on its way out.
-	if !a.zonesFail(s) || advice.Current.Verdict == check.Unknown || slices.Contains(advice.LeftToEvents, settings.Zones) {
+	if !a.zonesFail(s) || advice.Current.Verdict == check.Unknown && !advice.Current.holdsInModel || slices.Contains(advice.LeftToEvents, settings.Zones) {
 		return nil
 	}
 	if len(distinct(s.Zones.List())) == 2 {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kafkamc/check"
 	"kafkamc/internal/settings"
 )
 
@@ -23,14 +22,15 @@ minimal set of faults that breaks it, and the shortest trace with its cause.
 
 Each FILE holds Kafka settings: properties, Spring Boot, docker-compose, Strimzi, Terraform, or the
 output of Kafka's own tools, and more. It may be a folder or a glob, and "-" is standard input. Each
-topic and producer gets a result. Input that may matter and was not read makes "holds" unknown.
+topic and producer gets a result. Input that may matter and was not read makes "holds" unknown,
+and so does a release or a client that the files leave open, if the answer depends on it.
 
-Exit codes: 0 everything holds, 1 a violation, 2 bad input, 3 unknown.`,
+Exit codes: 0 everything holds, 1 a violation or no write succeeds, 2 bad input, 3 unknown.`,
 		examples: `
-mc check --acks 1 --rf 3 --max-faults 1
+mc check --acks 1 --rf 3 --faults crash:1
 mc check producer.properties server.properties
 mc check --min-isr 2 --kafka 3.9 --faults partition:1,power-loss:1
-mc check --acks 1 --max-faults 1 --format json > loss.json`,
+mc check --acks 1 --faults crash:1 --format json > loss.json`,
 		setup:   setupCheck,
 		present: presentResults,
 	}
@@ -63,11 +63,7 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		d.Command, d.Arguments = "check", slices.Concat(source.arguments(), bounds.arguments(), operands(paths))
-		code, err := presentResults(con, d, *format)
-		if source.strict && code == exitOK && slices.ContainsFunc(d.Results, func(r check.Result) bool { return check.Holds.Vacuous(r.Availability) }) {
-			code = exitViolated
-		}
-		return code, err
+		return presentResults(con, d, *format)
 	})
 }
 

@@ -117,6 +117,14 @@ func listFlag(flags *pflag.FlagSet, target *[]string, name, usage string) {
 	})
 }
 
+// joinedFlag is listFlag for a list that is kept as text.
+func joinedFlag(flags *pflag.FlagSet, target *string, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		*target = strings.TrimPrefix(*target+","+text, ",")
+		return nil
+	})
+}
+
 // appendFlag adds a flag and its value to args, unless the value is empty.
 func appendFlag(args []string, name, value string) []string {
 	if value == "" {

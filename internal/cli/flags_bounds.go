@@ -29,16 +29,17 @@ func addBoundsFlags(flags *pflag.FlagSet, source *settingsFlags) *boundsFlags {
 	source.bounds = f
 	section(flags, "Bounds and properties", func(flags *pflag.FlagSet) {
 		intFlag(flags, &f.limits.Records, "records",
-			fmt.Sprintf("the producer sends `N` records, 1 to %d (default 2)", model.MaxRecords))
-		flags.Func("max-faults", fmt.Sprintf("at most `N` faults in a run, 0 to %d, or any (default 2, or the sum of the caps "+
-			"when --faults caps every kind it names; 1 zone fault with --zones, none with --events)", model.MaxFaults), f.setMaxFaults)
+			fmt.Sprintf("the producer sends `N` records, 1 to %d (default 2, or one more than the write events take)", model.MaxRecords))
+		flags.Func("max-faults", fmt.Sprintf("at most `N` faults in a run, 0 to %d, or any (default 2, or none with --events; "+
+			"with caps in --faults their sum, and one more if some kind has no cap)", model.MaxFaults), f.setMaxFaults)
 		var kinds []model.Fault
 		for kind := range model.FaultKinds {
 			kinds = append(kinds, kind)
 		}
-		listFlag(flags, &f.limits.Faults, "faults", "the faults to try, as `KIND[:MAX],...`, where MAX may be any: "+choices(kinds, model.Fault.Default))
-		flags.Func("timing", "the producer's `TIMING`: any (the default) lets it stall; if prompt, it reads each reply, "+
-			"and retries, before a broker times out or restarts", func(text string) error { return f.limits.Timing.UnmarshalText([]byte(text)) })
+		listFlag(flags, &f.limits.Faults, "faults", "the faults to try, as `KIND[:MAX],...`, where MAX may be any: "+choices(kinds, model.Fault.Default)+
+			"; with --zones the default has the zone kinds too")
+		flags.Func("timing", "the `TIMING`: any (the default) lets the producer and the brokers stall; if prompt, they read replies "+
+			"and metadata, and retry, before any timeout, restart or leader move", func(text string) error { return f.limits.Timing.UnmarshalText([]byte(text)) })
 		listFlag(flags, &f.properties, "property", "the properties to check, as `NAME,...`: "+
 			choices(invariants.All(), func(p invariants.Property) bool { return slices.Contains(invariants.Defaults(), p) }))
 	})
@@ -70,7 +71,7 @@ func (f *boundsFlags) question() (check.Question, error) {
 	}
 	properties, err := parseProperties(f.properties)
 	for _, p := range properties {
-		err = cmp.Or(err, bounds.CanCheck(p))
+		err = cmp.Or(err, bounds.CanAsk(p))
 	}
 	return check.Question{Bounds: bounds, Properties: properties, OlderReleases: true}, err
 }

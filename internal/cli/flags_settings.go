@@ -38,8 +38,8 @@ func addSettingsFlags(flags *pflag.FlagSet) *settingsFlags {
 	section(flags, "Sources of settings", func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.topics, "topic", nil, "take only the topic `NAME`, which may be a glob; repeat it for more")
 		flags.BoolVar(&f.strict, "strict", false, "refuse an assumed release, RF or client, and input with any warning")
-		flags.StringVar(&f.profile, "profile", "", "take only the Spring profile `NAME`")
-		flags.StringVar(&f.cluster.BootstrapServer, "bootstrap-server", "",
+		joinedFlag(flags, &f.profile, "profile", "take only the Spring profile `NAME`")
+		joinedFlag(flags, &f.cluster.BootstrapServer, "bootstrap-server",
 			"read the topics of the live cluster at `HOST:PORT`, changing nothing")
 		flags.StringVar(&f.cluster.CommandConfig, "command-config", "",
 			"a properties `FILE` with the TLS and SASL settings for that cluster, as Kafka's own tools take")
@@ -54,30 +54,30 @@ func (f *settingsFlags) declare(flags *pflag.FlagSet, lists ...settings.Key) {
 		if isSwitchSetting(key) {
 			flags.BoolFunc(string(key), usage, func(text string) error {
 				on, err := strconv.ParseBool(text)
-				f.set(key, strconv.FormatBool(on), false)
+				f.set(key, strconv.FormatBool(on), "")
 				return err
 			})
 			continue
 		}
-		isList := key == settings.Without || slices.Contains(lists, key)
+		between := key.Separator()
 		if slices.Contains(lists, key) {
-			usage = listUsage[key]
+			usage, between = listUsage[key], ","
 		}
 		flags.Func(string(key), usage, func(text string) error {
-			f.set(key, text, isList)
+			f.set(key, text, between)
 			return nil
 		})
 	}
 }
 
-// set records a flag's value. A repeated flag adds to a list, and replaces any other value.
-func (f *settingsFlags) set(key settings.Key, value string, isList bool) {
+// set records a flag's value. A repeated flag adds to a list, whose items have between them, and replaces any other value.
+func (f *settingsFlags) set(key settings.Key, value, between string) {
 	i := slices.IndexFunc(f.overrides, func(o settings.Override) bool { return o.Key == string(key) })
 	switch {
 	case i < 0:
 		f.overrides = append(f.overrides, settings.Override{Key: string(key), Value: value, Origin: "--" + string(key)})
-	case isList:
-		f.overrides[i].Value += "," + value
+	case between != "":
+		f.overrides[i].Value += between + value
 	default:
 		f.overrides[i].Value = value
 	}
@@ -98,7 +98,8 @@ func settingUsage(key settings.Key) string {
 		settings.Retries:         "retry a batch `N` times (default: the client's)",
 		settings.MaxInFlight:     "at most `N` open requests on a connection (default: the client's)",
 		settings.Client:          "the producer's library or product, as `NAME[:RELEASE]`: " + strings.Join(clients.Names(), ", ") + " (default java)",
-		settings.FreshProducer:   "start before the producer's first batch (default: every replica holds an earlier one)",
+		settings.FreshProducer:   "only a producer that is new to the partition, or =false for only an established one (default: both)",
+		settings.Ephemeral:       "a broker that restarts may come back with an empty disk",
 		settings.RF:              fmt.Sprintf("replication factor `N`, 1 to %d (default 3; 1 with a broker's file)", model.MaxRF),
 		settings.MinISR:          "min.insync.replicas `N` (default 1)",
 		settings.UncleanElection: "unclean.leader.election.enable",

@@ -16,7 +16,7 @@ It tries every interleaving within stated bounds and shows the smallest run that
 Usage:
 %s
 Examples:
-  mc check --acks 1 --rf 3 --max-faults 1
+  mc check --acks 1 --rf 3 --faults crash:1
   mc check producer.properties server.properties
   mc matrix --max-faults 1
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kafkamc/check"
+	"kafkamc/internal/report"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/spec"
 )
@@ -60,14 +61,17 @@ func setupInit(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		if slices.ContainsFunc(d.Results, func(r check.Result) bool { return r.CutShort() && r.Incomplete.Reason != check.Client }) {
+		if slices.ContainsFunc(d.Results, func(r check.Result) bool { return r.Limited() || len(r.Unread) > 0 && r.CutShort() }) {
 			return exitUnknown, fmt.Errorf("the search %w, so there is no spec", errCutShort)
 		}
 		con.showWarnings(d.Results)
 		for _, u := range draft.Ignored {
 			con.warn("the spec ignores " + u.String())
 		}
-		draft.Results = d.Results
+		for _, sentence := range report.Doubts(d.Results...) {
+			con.warn("the spec accepts that " + sentence)
+		}
+		draft.Bounds, draft.Results = questions[0].Bounds, d.Results
 		fmt.Fprint(con.stdout, draft.Text())
 		return exitOK, nil
 	}

@@ -118,14 +118,7 @@ func presentResults(con *console, d saved.Document, f format) (exitCode, error) 
 }
 
 // leftUnknown reports whether a limit or Ctrl-C left a property without an answer.
-func leftUnknown(r check.Result) bool {
-	for _, outcome := range r.Properties {
-		if outcome.Verdict == check.Unknown && r.CutShort() {
-			return true
-		}
-	}
-	return false
-}
+func leftUnknown(r check.Result) bool { return r.CutShort() && r.HasUnknown() }
 
 // completeness is the exit code of a run apart from its violations.
 func completeness(d saved.Document) exitCode {

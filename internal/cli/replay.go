@@ -34,7 +34,7 @@ It needs a JDK. Kafka comes from --kafka-home or KAFKA_HOME, or else once from M
 Exit codes: 0 reproduced or, for a harmless run from "mc explore", followed; 1 diverged; 2 bad input
 or Kafka cannot be run; 3 not replayable or interrupted.`,
 		examples: `
-mc check --acks 1 --rf 3 --max-faults 1 --format json > loss.json; mc replay loss.json
+mc check --acks 1 --rf 3 --faults crash:1 --format json > loss.json; mc replay loss.json
 mc replay loss.json --property no-duplicate --kafka-home /opt/kafka --keep`,
 		setup: setupReplay,
 	}

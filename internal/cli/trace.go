@@ -85,14 +85,13 @@ func loadValidated(con *console, path string) (saved.Document, error) {
 
 // explain derives each cause from the steps: a file may have none, and its wording is not checked.
 func explain(r check.Result) {
-	config := r.Settings.Model(r.Bounds.Records)
 	for property, outcome := range r.Properties {
 		if outcome.Trace != nil {
-			outcome.Trace.Explain(config, property)
+			outcome.Trace.Explain(r.ConfigOf(outcome.Trace), property)
 		}
 	}
 	if stuck := r.Availability.Stuck; stuck != nil {
-		stuck.ExplainStuck(config)
+		stuck.ExplainStuck(r.ConfigOf(stuck))
 	}
 }
 

@@ -41,7 +41,11 @@ func Counterexamples(r check.Result) []Counterexample {
 	var found []Counterexample
 	for _, property := range invariants.All() {
 		if trace := r.Properties[property].Trace; trace != nil {
-			found = append(found, Counterexample{Settings: r.Settings, Property: property, Trace: *trace})
+			c := Counterexample{Settings: r.Settings, Property: property, Trace: *trace}
+			if r.ConfigOf(trace).Producer.Fresh {
+				c.Settings.FreshProducer = settings.Fresh
+			}
+			found = append(found, c)
 		}
 	}
 	for _, trace := range []*traces.Trace{r.Availability.Stuck, r.Run} {

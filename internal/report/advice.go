@@ -25,6 +25,9 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		writeSituation(p, g.Advice)
 		maxRF := max(r.MaxRF, g.Settings.RF)
 		p.paragraph(slices.Concat([]string{currentSentence(g.Current, g.Settings), outlookSentence(g.Advice, maxRF)}, eventLimits(g.Advice))...)
+		if len(g.Options) == 0 {
+			writeCaveats(p, g.Settings, g.Current.Doubted, g.Current.OnOlderReleases)
+		}
 		if w := g.Withheld; w != nil && len(g.Options) == 0 {
 			p.alert(fmt.Sprintf("With %s they would hold in the model. That is not advised, since %s.", markup.Join(w.Changes, ", "), w.Bug))
 		}
@@ -33,7 +36,10 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		}
 		writeZoneAdvice(p, g.Advice, r.Bounds, maxRF)
 	}
-	p.paragraph(append([]string{"Properties: " + markup.Join(r.Properties, ", ") + "."}, boundsSentences(r.Bounds, r.Groups[0].Settings)...)...)
+	// The bounds are shown for a producer to which all of them apply, if there is one.
+	widest := r.Groups[max(slices.IndexFunc(r.Groups, func(g advise.Group) bool { return g.Expires() }), 0)].Resolved
+	asked := check.Result{Resolved: widest, Bounds: r.Bounds.For(widest.Expires()), Model: check.Revision}
+	p.paragraph(append([]string{"Properties: " + markup.Join(r.Properties, ", ") + "."}, boundsSentences(asked)...)...)
 	return p.String()
 }
 
@@ -71,6 +77,17 @@ func writeOption(p *textPage, title string, o advise.Option, a advise.Advice) {
 	for _, warning := range o.Warnings {
 		p.alert("Warning: " + warning + ".")
 	}
+	writeCaveats(p, o.Settings, o.Doubted, o.OnOlderReleases)
+}
+
+// writeCaveats says of settings that hold what "mc check" would add.
+func writeCaveats(p *textPage, s settings.Settings, doubted map[invariants.Property]check.Outcome, older []check.OlderRelease) {
+	for _, sentence := range Doubts(check.Result{Properties: doubted}) {
+		p.alert(sentence)
+	}
+	if older != nil {
+		p.paragraph(olderReleaseSentences(s, older)...)
+	}
 }
 
 // violationPhrase reads as "in-order is broken by 1 drop".
@@ -80,12 +97,18 @@ func violationPhrase(v advise.Violation, s settings.Settings) string {
 
 func currentSentence(j advise.Judgement, s settings.Settings) string {
 	switch {
+	case j.Verdict == check.Violated && j.Broken == nil:
+		return "Now no write is ever acknowledged."
 	case j.Verdict == check.Unknown && j.Unread:
 		return "Some of the input was not read."
 	case j.Verdict == check.Unknown && j.StoodIn:
 		return "The search met a failure in which this client's behaviour is not known."
 	case j.Verdict == check.Unknown && j.Unproved:
 		return "The search " + stops[check.Unproved].cause + "."
+	case j.Verdict == check.Unknown && j.Bug != "" && len(j.Doubted) > 0:
+		return "The properties hold in the model, but " + j.Bug + "."
+	case j.Verdict == check.Unknown && len(j.Doubted) > 0:
+		return "The search found no violation of these very settings."
 	case j.Verdict == check.Unknown:
 		return "The search was cut short."
 	case j.Verdict == check.Violated:
@@ -94,24 +117,24 @@ func currentSentence(j advise.Judgement, s settings.Settings) string {
 			broken = append(broken, violationPhrase(v, s))
 		}
 		return "Now " + strings.Join(broken, "; ") + "."
-	case j.Verdict.Vacuous(j.Availability):
-		return "Now no write is ever acknowledged."
-	case j.Bug != "":
-		return "The properties hold in the model, but " + j.Bug + "."
 	}
 	return "The properties hold within the bounds."
 }
 
 func outlookSentence(a advise.Advice, maxRF int) string {
 	cutShort := "the search gave no answer for " + markup.Count(a.Undecided, "candidate")
+	var butFor string
+	if a.Verdict() == check.Unknown {
+		butFor = ", but for the doubts below"
+	}
 	limit := fmt.Sprintf("With a replication factor of at most %d, ", maxRF)
 	switch {
-	case a.Current.Verdict == check.Unknown:
+	case a.Current.Verdict == check.Unknown && a.Refuted+a.Undecided+len(a.Options) == 0:
 		return "It is unknown whether anything needs to change."
 	case len(a.Options) > 0 && a.Undecided > 0:
-		return "Each option makes the properties hold. There may be better ones: " + cutShort + "."
+		return "Each option makes the properties hold" + butFor + ". There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
-		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold."
+		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold" + butFor + "."
 	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption || a.Dilemma != nil || a.ZonesUndecided || writesMayStop(a.Current.Availability)):
 		return "For that alone, nothing needs to change."
 	case a.Verdict() == check.Holds:

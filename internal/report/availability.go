@@ -16,6 +16,9 @@ func availabilitySentences(r check.Result) []string {
 	if a.ZonesDown != nil {
 		sentences = append(sentences, zonesSentence(*a.ZonesDown, len(r.Settings.ZoneNames()), *a.ZoneOutage))
 	}
+	if a.AssumesQuorum {
+		sentences = append(sentences, "That depends on where the controllers are, since they need their quorum; say so with --controllers.")
+	}
 	if sentence, told := resumptions[a.AfterEvents]; told {
 		sentences = append(sentences, sentence)
 	}

@@ -38,8 +38,8 @@ func HTML(w io.Writer, d saved.Document) error {
 
 // AssumptionsHTML is the settings, bounds and warnings of a question, for a page that has no result yet.
 func AssumptionsHTML(q check.Question) template.HTML {
-	p, r := &htmlPage{}, check.Result{Resolved: q.Resolved}
-	p.paragraph(slices.Concat(writeSettings(p, group{r}, Verbose), boundsSentences(q.Bounds, q.Settings))...)
+	p, r := &htmlPage{}, check.Result{Resolved: q.Resolved, Bounds: q.Bounds, Model: check.Revision}
+	p.paragraph(slices.Concat(writeSettings(p, group{r}, Verbose), boundsSentences(r))...)
 	p.warnings(r)
 	return p.body()
 }
@@ -174,7 +174,7 @@ func (p *htmlPage) matrix(d saved.Document) {
 	}
 	p.heading("Which faults break what")
 	addHTML(p, "table", t)
-	m.explain(p, "A fault set is the mildest that breaks the property, and (+N) counts the other minimal sets. Each cell opens its trace or its row.")
+	m.explain(p, "A fault set is the most ordinary that breaks the property, and (+N) counts the other minimal sets. Each cell opens its trace or its row.")
 	writeShard(p, d)
 	addHTML(p, "rows", rows)
 }

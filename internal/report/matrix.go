@@ -23,7 +23,7 @@ func MatrixText(d saved.Document, palette markup.Palette, detail Detail) string 
 	for _, properties := range m.pages() {
 		p.table(m.table(properties))
 	}
-	m.explain(p, "A fault set is the mildest that breaks the property, and (+N) counts the other minimal sets.")
+	m.explain(p, "A fault set is the most ordinary that breaks the property, and (+N) counts the other minimal sets.")
 	return m.finish(p, d, detail)
 }
 
@@ -32,10 +32,10 @@ func MatrixReport(d saved.Document, detail Detail) string {
 	return newMatrix(d.Results).markdown(d, detail)
 }
 
-// MatrixMarkdown is MatrixReport as markers of format 1 have it, without a word on which fault sets need a stall.
+// MatrixMarkdown is MatrixReport as markers of format 1 have it, without marks on the fault sets.
 func MatrixMarkdown(d saved.Document) string {
 	m := newMatrix(d.Results)
-	m.stalls = nil
+	m.marks = nil
 	return m.markdown(d, Brief)
 }
 
@@ -58,15 +58,18 @@ func (m matrix) finish(p page, d saved.Document, detail Detail) string {
 	return p.String()
 }
 
-// A stallMark follows some of an outcome's fault sets in a cell.
-type stallMark struct {
+// A setMark follows some of an outcome's fault sets in a cell.
+type setMark struct {
 	mark, legend string
 	sets         func(check.Outcome) []model.FaultSet
 }
 
-var stallMarks = []stallMark{
-	{"*", "A set marked * does harm only if the producer also stalls.", func(o check.Outcome) []model.FaultSet { return o.NeedsStall }},
-	{"?", "For a set marked ?, it is not settled whether the producer must also stall.", func(o check.Outcome) []model.FaultSet { return o.StallUnknown }},
+var setMarks = []setMark{
+	{"*", "A set marked * also needs a stall, and one of the producer is enough.", byStalledProducer},
+	{"^", "A set marked ^ does harm only if a broker also stalls.", func(o check.Outcome) []model.FaultSet { return o.NeedsBrokerStall }},
+	{"?", "For a set marked ?, it is not settled whether it also needs a stall.", func(o check.Outcome) []model.FaultSet { return o.StallUnknown }},
+	{" (new)", "A set marked (new) harms only a producer that is new to the partition.", func(o check.Outcome) []model.FaultSet { return o.OnlyFresh }},
+	{" (est.)", "A set marked (est.) harms only an established producer.", func(o check.Outcome) []model.FaultSet { return o.OnlyEstablished }},
 }
 
 // matrix is results, with their settings split into those that get a column and those they share. Their
@@ -75,8 +78,8 @@ type matrix struct {
 	rows            []check.Result
 	columns, shared []settings.Key
 	boundsVary      bool
-	// stalls are the marks that some set has.
-	stalls []stallMark
+	// marks are those that some set has.
+	marks []setMark
 }
 
 func newMatrix(rows []check.Result) matrix {
@@ -91,11 +94,11 @@ func newMatrix(rows []check.Result) matrix {
 		}
 	}
 	m.boundsVary = slices.ContainsFunc(rows, func(r check.Result) bool { return r.Bounds != rows[0].Bounds })
-	for _, s := range stallMarks {
+	for _, s := range setMarks {
 		if slices.ContainsFunc(rows, func(r check.Result) bool {
 			return slices.ContainsFunc(checked(r), func(p invariants.Property) bool { return len(s.sets(r.Properties[p])) > 0 })
 		}) {
-			m.stalls = append(m.stalls, s)
+			m.marks = append(m.marks, s)
 		}
 	}
 	return m
@@ -145,7 +148,7 @@ func (m matrix) table(properties []invariants.Property) table {
 		if m.boundsVary {
 			bounds := boundsPhrase(r.Bounds)
 			if r.Bounds.Timing == model.Prompt {
-				bounds += ", with a producer that never stalls"
+				bounds += ", if " + noStall(r)
 			}
 			row = append(row, cell{text: bounds})
 		}
@@ -231,7 +234,7 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 		case set.Total() == 0:
 			sets[i] = "even without faults"
 		}
-		for _, s := range m.stalls {
+		for _, s := range m.marks {
 			if slices.Contains(s.sets(outcome), set) {
 				sets[i] += s.mark
 			}
@@ -247,11 +250,14 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 func (m matrix) explain(p page, cells string) {
 	first := m.rows[0]
 	legend := []string{cells}
-	for _, s := range m.stalls {
+	for _, s := range m.marks {
 		legend = append(legend, s.legend)
 	}
 	for _, column := range m.availability() {
 		legend = append(legend, column.legend)
+	}
+	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Availability.AssumesQuorum }) {
+		legend = append(legend, "With a zone or several brokers down, that also depends on where the controllers are; say so with --controllers.")
 	}
 	p.paragraph(legend...)
 	var assumptions []string
@@ -259,10 +265,10 @@ func (m matrix) explain(p page, cells string) {
 		assumptions = append(assumptions, "In every row: "+settingsLine(first.Settings, m.shared)+".")
 	}
 	if !slices.Contains(m.columns, settings.FreshProducer) {
-		assumptions = append(assumptions, producerSentence(first.Settings.FreshProducer))
+		assumptions = append(assumptions, producerSentence(first.Settings))
 	}
 	if !m.boundsVary {
-		assumptions = append(assumptions, boundsSentences(first.Bounds, first.Settings)...)
+		assumptions = append(assumptions, boundsSentences(first)...)
 	}
 	if assumptions != nil {
 		p.paragraph(assumptions...)
@@ -271,6 +277,7 @@ func (m matrix) explain(p page, cells string) {
 		p.alert(`WARNING: in rows marked NO WRITES, no write is ever acknowledged, even with every broker up.`)
 	}
 	m.explainIncomplete(p)
+	m.explainDoubts(p)
 	m.explainOlderReleases(p)
 }
 
@@ -282,7 +289,7 @@ func (m matrix) explainIncomplete(p page) {
 		if r.Incomplete == nil || len(r.Incomplete.Unfinished) == 0 {
 			continue
 		}
-		if cause := incompleteSentence(*r.Incomplete); !slices.Contains(causes, cause) {
+		if cause := incompleteSentence(r); !slices.Contains(causes, cause) {
 			causes = append(causes, cause)
 			p.alert(cause)
 		}

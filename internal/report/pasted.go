@@ -11,11 +11,11 @@ import (
 )
 
 // CasesMarkdown is MatrixMarkdown with a name for each row, if there are names. Of the settings that all rows
-// share, it states the release and those that were given.
+// share, it states the release, the client and those that were given.
 func CasesMarkdown(results []check.Result, names []string) string {
 	m, p := newMatrix(results), &markdownPage{}
 	m.shared = slices.DeleteFunc(m.shared, func(key settings.Key) bool {
-		return key != settings.Kafka && !slices.ContainsFunc(results, func(r check.Result) bool { return wasGiven(r.Resolved, key) })
+		return key != settings.Kafka && key != settings.Client && !slices.ContainsFunc(results, func(r check.Result) bool { return wasGiven(r.Resolved, key) })
 	})
 	if len(m.shared) == 0 {
 		m.shared = nil
@@ -42,7 +42,7 @@ func caption(r settings.Resolved) string {
 }
 
 func captionSettings(r settings.Resolved) string {
-	always := []settings.Key{settings.Acks, settings.Idempotence, settings.RF, settings.MinISR}
+	always := []settings.Key{settings.Acks, settings.Idempotence, settings.Client, settings.RF, settings.MinISR}
 	keys := slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
 		return key == settings.Kafka || !wasGiven(r, key) && !slices.Contains(always, key)
 	})

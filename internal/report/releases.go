@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
@@ -24,12 +25,11 @@ func olderReleases(r check.Result) []check.OlderRelease {
 
 // olderReleaseSentences warn of the releases on which no-lost-ack does not hold, with a line for each run of
 // them that breaks alike.
-func olderReleaseSentences(r check.Result) []string {
-	rest := olderReleases(r)
+func olderReleaseSentences(s settings.Settings, rest []check.OlderRelease) []string {
 	if rest == nil {
 		return nil
 	}
-	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On some older ones no-lost-ack is violated:", r.Settings.Kafka)}
+	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On some older ones no-lost-ack is violated:", s.Kafka)}
 	for len(rest) > 0 {
 		n, sets := 1, rest[0].BreaksWith
 		for n < len(rest) && slices.Equal(rest[n].BreaksWith, sets) && adjacent(rest[n-1], rest[n]) {

@@ -63,7 +63,7 @@ func writeGroup(p page, g group, detail Detail) {
 	p.heading(g.title())
 	p.table(verdictTable(r))
 	writeDoubts(p, r)
-	if sentences := slices.Concat(faultSetSentences(r), unboundedSentences(r), olderReleaseSentences(r)); sentences != nil {
+	if sentences := slices.Concat(faultSetSentences(r), unboundedSentences(r), olderReleaseSentences(r.Settings, olderReleases(r))); sentences != nil {
 		p.paragraph(sentences...)
 	}
 	if len(g) > 1 {
@@ -72,7 +72,7 @@ func writeGroup(p page, g group, detail Detail) {
 	if r.Unchecked {
 		return
 	}
-	sentences := slices.Concat(writeSettings(p, g, detail), boundsSentences(r.Bounds, r.Settings), glossSentences(r.Bounds))
+	sentences := slices.Concat(writeSettings(p, g, detail), boundsSentences(r), glossSentences(r.Bounds))
 	if r.Availability.Writable {
 		sentences = append(sentences, availabilitySentences(r)...)
 	}
@@ -102,10 +102,15 @@ func writeDoubts(p page, r check.Result) {
 		p.alert(neverWritableSentence(r.Availability))
 	}
 	if i := r.Incomplete; i != nil {
-		p.alert(incompleteSentence(*i))
+		if sentence := incompleteSentence(r); sentence != "" {
+			p.alert(sentence)
+		}
 		if len(i.Unfinished) > 0 && i.Reason != check.Walked {
 			p.paragraph(progressSentences(r)...)
 		}
+	}
+	for _, sentence := range dependenceSentences(r) {
+		p.alert(sentence)
 	}
 }
 

@@ -9,27 +9,37 @@ import (
 	"kafkamc/model"
 )
 
-// maxFaultSets shows every set of the default bounds, and keeps longer lists to a few lines.
+// maxFaultSets keeps a list of fault sets to a few lines.
 const maxFaultSets = 21
 
-func producerSentence(fresh bool) string {
-	if fresh {
-		return "The producer is fresh: no replica holds an earlier batch of it."
-	}
-	return "The producer is established: every replica holds an earlier batch of it."
+func producerSentence(s settings.Settings) string {
+	return map[settings.Freshness]string{
+		settings.FreshOrEstablished: "The producer may be established, or new to the partition.",
+		settings.Established:        "The producer is established: every replica holds an earlier batch of it.",
+		settings.Fresh:              "The producer is fresh: no replica holds an earlier batch of it.",
+	}[s.FreshProducer]
 }
 
-func boundsSentences(b check.Bounds, s settings.Settings) []string {
-	sentences := countedSentences(b, s)
-	if b.Timing == model.Prompt {
-		sentences = append(sentences, "This assumes a producer that never stalls (--timing prompt); a stalled one may break more.")
+func boundsSentences(r check.Result) []string {
+	sentences := countedSentences(r)
+	if r.Bounds.Timing == model.Prompt {
+		sentences = append(sentences, "This assumes that "+noStall(r)+" (--timing prompt); a stall may break more.")
 	}
 	return sentences
 }
 
+// noStall is what prompt timing meant to the mc that made r.
+func noStall(r check.Result) string {
+	if r.Model < check.PromptBrokersRevision {
+		return "the producer never stalls"
+	}
+	return "neither the producer nor a broker stalls"
+}
+
 // glosses are for the kinds of fault whose names mean something else to people who run Kafka.
 var glosses = [model.FaultKinds]string{
-	model.Drop: "a drop ends the producer's connection", model.Crash: "a crash keeps the page cache", model.Partition: "a partition is of the network",
+	model.Rebalance: "a rebalance moves the leader", model.Drop: "a drop ends the producer's connection", model.Crash: "a crash keeps the page cache",
+	model.Partition: "a partition is of the network",
 }
 
 func glossSentences(b check.Bounds) []string {
@@ -45,14 +55,27 @@ func glossSentences(b check.Bounds) []string {
 	return []string{"A" + markup.Join(clauses, "; ")[1:] + "."}
 }
 
-func countedSentences(b check.Bounds, s settings.Settings) []string {
+// whyLeftOut is for the kinds that are no default.
+var whyLeftOut = map[model.Fault]string{
+	model.ProducerRestart: "resending is the application's choice",
+	model.TornRoll:        "no file system is known to do it",
+}
+
+func countedSentences(r check.Result) []string {
+	b, s := r.Bounds, r.Settings
 	if s.Events != "" && b.Any == 0 && b.Faults.Total() == 0 {
 		return []string{"Bounds: " + markup.Count(b.Records, "record") + ", and no faults besides the events."}
 	}
-	var leftOut []model.Fault
-	for kind, limit := range b.Faults {
-		if limit == 0 && !b.Any.Has(model.Fault(kind)) && (s.Zones != "" || !model.Fault(kind).OfZones()) {
-			leftOut = append(leftOut, model.Fault(kind))
+	var leftOut []string
+	for kind := range model.FaultKinds {
+		switch why := whyLeftOut[kind]; {
+		case b.Faults[kind] > 0 || b.Any.Has(kind) || s.Zones == "" && kind.OfZones():
+		case kind == model.Expire && !r.Expires():
+			leftOut = append(leftOut, "expire (this producer has no delivery timeout)")
+		case why != "":
+			leftOut = append(leftOut, fmt.Sprintf("%s (%s)", kind, why))
+		default:
+			leftOut = append(leftOut, kind.String())
 		}
 	}
 	sentences := []string{"Bounds: " + boundsPhrase(b) + "."}
@@ -100,18 +123,20 @@ var stops = map[check.Reason]struct{ cause, remedy string }{
 	check.OtherShards: {"left some fault sets to other shards", ""},
 }
 
-func incompleteSentence(i check.Incomplete) string {
-	if i.Reason == check.Input {
+// incompleteSentence is empty where the verdicts say it all.
+func incompleteSentence(r check.Result) string {
+	i := r.Incomplete
+	switch stop := stops[i.Reason]; {
+	case i.Reason == check.Input:
 		return "Incomplete: mc could not apply " + i.Place + "."
-	}
-	if i.Reason == check.Walked {
+	case i.Reason == check.Walked:
 		return `Nothing was searched: this run was chosen in "mc explore". For verdicts and the shortest runs, use "mc check".`
-	}
-	stop := stops[i.Reason]
-	if len(i.Unfinished) == 0 {
+	case len(i.Unfinished) > 0 || r.Limited() && r.HasUnknown():
+		return "Incomplete: the search " + stop.cause + "." + stop.remedy
+	case r.Limited():
 		return "The verdicts are complete, but the search for a shortest trace " + stop.cause + "."
 	}
-	return "Incomplete: the search " + stop.cause + "." + stop.remedy
+	return ""
 }
 
 func faultSetList(sets []model.FaultSet) string {

@@ -7,10 +7,10 @@ import (
 	"kafkamc/internal/settings"
 )
 
-// shownKeys leaves out what a sentence says better, and lists that are empty.
+// shownKeys leaves out what a sentence says better, lists that are empty, and a disk that is as usual.
 func shownKeys(s settings.Settings) []settings.Key {
 	return slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
-		return key == settings.FreshProducer || s.Text(key) == ""
+		return key == settings.FreshProducer || key == settings.Ephemeral && !s.Ephemeral || s.Text(key) == ""
 	})
 }
 
@@ -40,7 +40,7 @@ func writeSettings(p page, g group, detail Detail) []string {
 	s, t := g[0].Settings, settingsTable(g)
 	if detail == Verbose {
 		p.table(t)
-		return []string{producerSentence(s.FreshProducer)}
+		return []string{producerSentence(s)}
 	}
 	var tabled, named, assumed []settings.Key
 	var rows [][]cell
@@ -60,20 +60,15 @@ func writeSettings(p page, g group, detail Detail) []string {
 	if t.rows, t.summary = rows, settingsLine(s, tabled); rows != nil {
 		p.table(t)
 	}
-	var sentences, assumptions []string
+	var sentences []string
 	if named != nil {
 		sentences = append(sentences, "Settings: "+settingsLine(s, named)+" (--verbose shows all).")
 	}
 	if assumed != nil {
-		assumptions = append(assumptions, settingsLine(s, assumed))
+		sentences = append(sentences, "Assumed: "+settingsLine(s, assumed)+".")
 	}
-	if s.FreshProducer {
-		sentences = append(sentences, producerSentence(true))
-	} else {
-		assumptions = append(assumptions, "a producer that has written before")
-	}
-	if assumptions != nil {
-		sentences = append(sentences, "Assumed: "+strings.Join(assumptions, ", and ")+".")
+	if s.FreshProducer != settings.FreshOrEstablished || s.Idempotence {
+		sentences = append(sentences, producerSentence(s))
 	}
 	return sentences
 }

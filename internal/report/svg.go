@@ -18,7 +18,7 @@ func SVG(w io.Writer, d saved.Document, detail Detail) error {
 		m := newMatrix(d.Results)
 		p.heading("Which faults break which settings")
 		p.table(m.table(checked(d.Results...)))
-		m.explain(p, "A fault set is the mildest that breaks the property, and (+N) counts the other minimal sets.")
+		m.explain(p, "A fault set is the most ordinary that breaks the property, and (+N) counts the other minimal sets.")
 		writeShard(p, d)
 	} else {
 		p.captions = captions(d)

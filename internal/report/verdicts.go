@@ -53,20 +53,32 @@ func detail(r check.Result, property invariants.Property) string {
 		return "other shards have fault sets that may break it"
 	case outcome.Verdict == check.Unknown && (r.Unchecked || r.Run != nil):
 		return "it was not checked"
+	case outcome.Withheld == check.Assumed:
+		return "it depends on " + factNames(outcome.DependsOn) + ", which the input does not give"
+	case outcome.Withheld != "":
+		return withheld[outcome.Withheld]
 	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.Input:
-		return "it would hold, but input that was not read may break it"
+		return withheld[check.Input]
 	case outcome.Verdict == check.Unknown:
 		return "an unfinished fault set may break it"
 	}
-	text := by(r, outcome.BreaksWith)
+	shown := outcome.BreaksWith
 	if listsSets(r, outcome) {
-		text = by(r, outcome.BreaksWith[:1])
-		if slices.Contains(outcome.NeedsStall, outcome.BreaksWith[0]) {
-			text += " and a stalled producer"
+		shown = shown[:1]
+	}
+	text := by(r, shown)
+	if slices.Contains(outcome.NeedsBrokerStall, shown[0]) {
+		text += " and a stalled broker"
+	} else if slices.Contains(outcome.NeedsStall, shown[0]) {
+		text += " and a stalled producer"
+	}
+	for _, producer := range byProducer(outcome) {
+		if slices.Contains(producer.sets, shown[0]) {
+			text += producer.words
 		}
-		if others := len(outcome.BreaksWith) - 1; others > 0 {
-			text += ", or by " + markup.Count(others, "other set") + " of faults"
-		}
+	}
+	if others := len(outcome.BreaksWith) - len(shown); others > 0 {
+		text += ", or by " + markup.Count(others, "other set") + " of faults"
 	}
 	if !r.Settled(property) {
 		text += ", and perhaps by an unfinished fault set"
@@ -110,37 +122,57 @@ func by(r check.Result, sets []model.FaultSet) string {
 
 // listsSets reports that there is more to say of an outcome's fault sets than fits beside its verdict.
 func listsSets(r check.Result, o check.Outcome) bool {
-	return o.Verdict == check.Violated && (len(o.NeedsStall)+len(o.StallUnknown) > 0 || markup.Width(by(r, o.BreaksWith)) > maxInlineSets)
+	mixed := slices.ContainsFunc(byProducer(o), func(p qualified) bool { return len(p.sets) > 0 && len(p.sets) < len(o.BreaksWith) })
+	return o.Verdict == check.Violated && (len(o.NeedsStall)+len(o.StallUnknown) > 0 || mixed || markup.Width(by(r, o.BreaksWith)) > maxInlineSets)
 }
 
-// faultSetSentences list the fault sets that the verdicts leave out, by whether they need a stalled producer.
-func faultSetSentences(r check.Result) (sentences []string) {
+func without(sets []model.FaultSet, others ...[]model.FaultSet) []model.FaultSet {
+	return slices.DeleteFunc(slices.Clone(sets), func(set model.FaultSet) bool { return slices.Contains(slices.Concat(others...), set) })
+}
+
+func byStalledProducer(o check.Outcome) []model.FaultSet {
+	return without(o.NeedsStall, o.NeedsBrokerStall)
+}
+
+// qualified is fault sets, with the words that tell them from the others.
+type qualified struct {
+	words string
+	sets  []model.FaultSet
+}
+
+func byProducer(o check.Outcome) []qualified {
+	return []qualified{
+		{"", without(o.BreaksWith, o.OnlyFresh, o.OnlyEstablished)},
+		{" for a producer that is new to the partition", o.OnlyFresh},
+		{" for an established producer", o.OnlyEstablished},
+	}
+}
+
+// faultSetSentences list the sets that the verdicts leave out, by who must stall and by the producer that they harm.
+func faultSetSentences(r check.Result) (paragraphs []string) {
 	for _, property := range checked(r) {
 		o := r.Properties[property]
 		if !listsSets(r, o) || len(o.BreaksWith) == 1 && len(o.StallUnknown) == 0 {
 			continue
 		}
-		alone := slices.DeleteFunc(slices.Clone(o.BreaksWith), func(set model.FaultSet) bool {
-			return slices.Contains(o.NeedsStall, set) || slices.Contains(o.StallUnknown, set)
-		})
-		ifPrompt := ""
-		if len(alone) < len(o.BreaksWith) {
-			ifPrompt = " even if the producer never stalls"
+		unstalled, ifPrompt := without(o.BreaksWith, o.NeedsStall, o.StallUnknown), ""
+		if len(unstalled) < len(o.BreaksWith) {
+			ifPrompt = " even if " + noStall(r)
 		}
-		subject, parts := property.String()+" is", []string{}
-		for _, part := range []struct {
-			sets   []model.FaultSet
-			format string
-		}{
-			{alone, "%s broken %s" + ifPrompt + "."},
-			{o.NeedsStall, "%s broken %s only if the producer stalls."},
-			{o.StallUnknown, "%s broken %s; whether the producer must stall for that is not settled."},
+		subject, sentences := property.String(), []string{}
+		for _, stall := range []qualified{
+			{ifPrompt, unstalled},
+			{" if the producer stalls", byStalledProducer(o)},
+			{" only if a broker stalls, and reads no metadata for seconds", o.NeedsBrokerStall},
+			{"; whether that needs a stall is not settled", o.StallUnknown},
 		} {
-			if len(part.sets) > 0 {
-				parts, subject = append(parts, fmt.Sprintf(part.format, subject, by(r, part.sets))), "It is"
+			for _, producer := range byProducer(o) {
+				if sets := without(stall.sets, without(stall.sets, producer.sets)); len(sets) > 0 {
+					subject, sentences = "It", append(sentences, fmt.Sprintf("%s is broken%s %s%s.", subject, producer.words, by(r, sets), stall.words))
+				}
 			}
 		}
-		sentences = append(sentences, strings.Join(parts, " "))
+		paragraphs = append(paragraphs, strings.Join(sentences, " "))
 	}
-	return sentences
+	return paragraphs
 }

@@ -65,6 +65,11 @@ var corrections = []correction{
 			return b.MaxFaults > 0 && (!onlyInExpiry || b.Faults[model.Expire] > 0)
 		},
 	},
+	{
+		check.PromptBrokersRevision, "prompt timing binds the brokers too, and a leader move is slow",
+		func(c *model.Config, _ settings.Settings) { c.Timing = model.AnyTiming },
+		nil,
+	},
 }
 
 func likeJava(c *model.Config, s settings.Settings) {
@@ -106,6 +111,7 @@ func Validate(r check.Result) (warnings []string, err error) {
 		if trace == nil {
 			continue
 		}
+		now.Producer.Fresh, then.Producer.Fresh = r.ConfigOf(trace).Producer.Fresh, r.ConfigOf(trace).Producer.Fresh
 		forbidden := trace.Verify(now, p)
 		if forbidden == nil {
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
@@ -90,7 +91,10 @@ func (d Document) validate() error {
 	return nil
 }
 
-var reasons = []check.Reason{check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.Input, check.Unproved, check.OtherShards, check.Walked}
+var reasons = []check.Reason{
+	check.Timeout, check.Memory, check.Interrupted, check.Capacity, check.Client, check.Input, check.Unproved,
+	check.Assumed, check.Records, check.Metadata, check.OtherShards, check.Walked,
+}
 
 func validateResult(r check.Result) error {
 	if err := r.Settings.Validate(); err != nil {
@@ -157,7 +161,16 @@ func validateOutcome(bounds check.Bounds, rf int, o check.Outcome) error {
 			return under(flawf("", "%s is outside the bounds", set), "/breaks_with/%d", i)
 		}
 	}
-	for key, sets := range map[string][]model.FaultSet{"needs_stall": o.NeedsStall, "stall_unknown": o.StallUnknown} {
+	if o.Withheld != "" && (o.Verdict != check.Unknown || !slices.Contains(reasons, o.Withheld)) {
+		return flawf("/withheld", "only an unknown verdict is withheld, and not for the reason %q", o.Withheld)
+	}
+	for i, d := range o.DependsOn {
+		if !slices.Contains(settings.Keys(), d.Setting) || len(d.Violated)+len(d.Unknown) == 0 {
+			return under(flawf("", `a dependence needs a setting, and values under "violated" or "unknown"`), "/depends_on/%d", i)
+		}
+	}
+	for key, subset := range o.Subsets() {
+		sets := *subset
 		if i := slices.IndexFunc(sets, func(set model.FaultSet) bool { return !slices.Contains(o.BreaksWith, set) }); i >= 0 {
 			return under(flawf("", `%s is not in "breaks_with"`, sets[i]), "/%s/%d", key, i)
 		}

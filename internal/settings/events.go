@@ -53,6 +53,9 @@ var verbs = []verb{
 
 func parseEvents(text string) (EventList, error) {
 	events, err := EventList(text).parse()
+	if text != "" && err == nil && len(events) == 0 {
+		return "", errors.New("the list of events is empty")
+	}
 	var texts []string
 	for _, e := range events {
 		texts = append(texts, e.Text)
@@ -154,4 +157,15 @@ func (l EventList) lastBroker() (last int) {
 		last = max(last, int(slices.Max(e.Replicas[:])))
 	}
 	return last
+}
+
+// Writes counts the events that each take a record.
+func (l EventList) Writes() (n int) {
+	events, _ := l.parse() // Resolving reports a mistake.
+	for _, e := range events {
+		if e.Verb == model.Write {
+			n++
+		}
+	}
+	return n
 }

@@ -28,6 +28,7 @@ const (
 	MinISR          Key = "min-isr"
 	UncleanElection Key = "unclean-election"
 	Fsync           Key = "fsync"
+	Ephemeral       Key = "ephemeral-storage"
 	Kafka           Key = "kafka"
 	ELR             Key = "elr"
 	ZooKeeper       Key = "zookeeper"
@@ -41,7 +42,7 @@ const (
 func Keys() []Key {
 	return []Key{
 		Acks, Idempotence, Retries, MaxInFlight, Client, FreshProducer,
-		RF, MinISR, UncleanElection, Fsync, Kafka, ELR, ZooKeeper, Without, Zones, Controllers, Events,
+		RF, MinISR, UncleanElection, Fsync, Kafka, ELR, ZooKeeper, Ephemeral, Without, Zones, Controllers, Events,
 	}
 }
 
@@ -63,6 +64,11 @@ func parseKey(name string) (Key, error) {
 
 // JSON is the key's name in Settings and Origins.
 func (k Key) JSON() string { return strings.ReplaceAll(string(k), "-", "_") }
+
+// Separator stands between the items of a setting that is a list, and is empty for any other.
+func (k Key) Separator() string {
+	return map[Key]string{Without: ",", Zones: ",", Controllers: ",", Events: "; "}[k]
+}
 
 // Text returns a setting as its flag takes it.
 func (s Settings) Text(key Key) string { return s.field(key).String() }
@@ -93,7 +99,7 @@ func (s *Settings) field(key Key) field {
 	case Client:
 		return parsed(&s.Client, clients.Parse)
 	case FreshProducer:
-		return parsed(&s.FreshProducer, parseBool)
+		return parsed(&s.FreshProducer, parseFreshness)
 	case RF:
 		return parsed(&s.RF, wholeFrom(1))
 	case MinISR:
@@ -108,6 +114,8 @@ func (s *Settings) field(key Key) field {
 		return parsed(&s.ELR, parseBool)
 	case ZooKeeper:
 		return parsed(&s.ZooKeeper, parseBool)
+	case Ephemeral:
+		return parsed(&s.Ephemeral, parseBool)
 	case Without:
 		return parsed(&s.Without, release.ParseGuards)
 	case Zones:

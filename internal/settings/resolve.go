@@ -11,7 +11,9 @@ func FromOverrides(overrides ...Override) (Resolved, error) {
 	if err != nil {
 		return Resolved{}, err
 	}
-	return Resolve(values)
+	r, err := Resolve(values)
+	r.Open = NewOpen(r, nil, func(changes ...Value) (Resolved, error) { return Resolve(Replacing(values, changes)) })
+	return r, err
 }
 
 // Resolve applies precedence, defaults, and the rules of the release and the client.
@@ -27,7 +29,7 @@ func Resolve(values []Value) (Resolved, error) {
 			return Resolved{}, err
 		}
 	}
-	return Resolved{Name: r.name(), Settings: r.Settings, Origins: r.origins, Warnings: r.warnings, Timers: r.timeouts(values)}, nil
+	return Resolved{Name: r.Heading(nil), Settings: r.Settings, Origins: r.origins, Warnings: r.warnings, Timers: r.timeouts(values)}, nil
 }
 
 type resolver struct {
@@ -69,13 +71,21 @@ func (r *resolver) describe(key Key) string {
 }
 
 func (r *resolver) refuse(key Key, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", r.origin(key), fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %w", r.origin(key), fmt.Errorf(format, args...))
 }
 
 func (r *resolver) warn(format string, args ...any) {
 	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
 }
 
-func (r *resolver) name() string {
-	return fmt.Sprintf("acks=%s rf=%d min.isr=%d", r.Acks, r.RF, r.MinISR)
+// Heading names the main settings, and the release and the client unless they are open.
+func (s Settings) Heading(open *Open) string {
+	heading := fmt.Sprintf("acks=%s rf=%d min.isr=%d", s.Acks, s.RF, s.MinISR)
+	if !open.Has(Kafka) {
+		heading += ", Kafka " + s.Kafka.String()
+	}
+	if !open.Has(Client) {
+		heading += ", " + s.Client.Title()
+	}
+	return heading
 }

@@ -7,13 +7,8 @@ import (
 	"kafkamc/model"
 )
 
-// mostRetriesInTime is about what fits into the default delivery timeout, at 100 ms each. A higher
-// setting cannot run out first.
-const mostRetriesInTime = 1200
-
 func (r *resolver) resolveProducer() error {
 	fallBack(r, Client, &r.Client, clients.Client{}, Assumed)
-	fallBack(r, FreshProducer, &r.FreshProducer, false, Assumed)
 	profile := r.Client.Profile()
 	if profile.ZeroAcksIsUnset && r.given[Acks] && r.Acks == model.Acks0 {
 		r.warn("%s does nothing: %s takes 0 for unset", r.describe(Acks), r.Client)
@@ -27,7 +22,9 @@ func (r *resolver) resolveProducer() error {
 	} else if profile.Needs.FixedInFlight {
 		r.fixInFlight(profile.Idempotent.MaxInFlight)
 	}
-	r.warnOfWhatIsLeftOut()
+	for _, bug := range r.Bugs() {
+		r.warn("%s", bug)
+	}
 	return nil
 }
 
@@ -84,14 +81,5 @@ func (r *resolver) fixInFlight(limit int) {
 	if r.MaxInFlight != limit {
 		r.warn("%s does nothing: with idempotence, %s keeps %d in flight", r.describe(MaxInFlight), r.Client, limit)
 		r.MaxInFlight, r.origins[MaxInFlight.JSON()] = limit, r.clientDefault()
-	}
-}
-
-func (r *resolver) warnOfWhatIsLeftOut() {
-	for _, bug := range r.Bugs() {
-		r.warn("%s", bug)
-	}
-	if r.Retries > model.MaxCountedRetries && r.Retries <= mostRetriesInTime {
-		r.warn("%d retries are checked as unlimited; add the fault kind expire for a batch that is given up", r.Retries)
 	}
 }

@@ -26,7 +26,8 @@ type Settings struct {
 	ELR             bool            `json:"elr"`
 	ZooKeeper       bool            `json:"zookeeper"`
 	Client          clients.Client  `json:"client"`
-	FreshProducer   bool            `json:"fresh_producer"`
+	FreshProducer   Freshness       `json:"fresh_producer,omitzero"`
+	Ephemeral       bool            `json:"ephemeral_storage,omitzero"`
 	Without         release.Guards  `json:"without,omitzero"`
 	Zones           ZoneList        `json:"zones,omitzero"`
 	Controllers     ZoneList        `json:"controllers,omitzero"`
@@ -42,7 +43,7 @@ type Resolved struct {
 	Settings Settings `json:"settings"`
 	Origins  Origins  `json:"origins"`
 	Warnings []string `json:"warnings"`
-	// Timers are those that the input sets. They are no part of Settings, since no search depends on them.
+	// Timers are those that the input sets. They are no part of Settings, since the model has no clock.
 	Timers map[Timer]Timeout `json:"timers,omitempty"`
 	// Hosted: a service or a live cluster has configured the brokers, so Kafka's default timers may not be theirs.
 	Hosted bool `json:"-"`
@@ -50,6 +51,8 @@ type Resolved struct {
 	Unread []Unread `json:"unread,omitempty"`
 	// Unchecked: the topic's own settings could not be used, so these are not searched. Unread says why.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Open is what the input leaves open. Settings has the likeliest values, and nothing holds unless it does for all.
+	Open *Open `json:"-"`
 }
 
 // Unread is a place in the input, such as "app.yml:7", and what is wrong with it.
@@ -76,7 +79,8 @@ func (r Resolved) Strict(expected func(warning string) bool) error {
 	return nil
 }
 
-// Model returns the values in effect, for an application that sends so many records.
+// Model returns the values in effect, for an application that sends so many records. A producer that may be
+// fresh or established is the latter.
 func (s Settings) Model(records int) model.Config {
 	behaviour := s.behaviour()
 	config := model.Config{
@@ -85,6 +89,7 @@ func (s Settings) Model(records int) model.Config {
 		UncleanElection: s.UncleanElection && behaviour.HonoursUncleanElection,
 		Fsync:           s.Fsync,
 		ELR:             s.ELR,
+		Ephemeral:       s.Ephemeral,
 		Protocol:        s.Without.RemoveFrom(behaviour.Protocol),
 		Producer:        s.Client.Profile().Producer(s.options(), s.Idempotence),
 		Records:         records,
@@ -96,7 +101,7 @@ func (s Settings) Model(records int) model.Config {
 	} else if behaviour.CapsMinISR {
 		config.MinISR = min(s.MinISR, s.RF)
 	}
-	config.Producer.Fresh = s.FreshProducer
+	config.Producer.Fresh = s.FreshProducer == Fresh
 	return config
 }
 

@@ -10,6 +10,9 @@ import (
 	"kafkamc/model"
 )
 
+// errUnmodelled refuses what a cluster can do, and the model cannot.
+var errUnmodelled = errors.New("reassignment is modelled only with KRaft")
+
 // story binds the events to these brokers and zones, and refuses what this cluster cannot do.
 func (s Settings) story() (story model.Story, err error) {
 	events, err := s.Events.parse()
@@ -90,7 +93,7 @@ func (c *cast) adapt(e *model.Event, before []model.Event) error {
 		}
 	case model.MoveReplicas, model.CancelMove:
 		if c.ZooKeeper {
-			return errors.New("reassignment is modelled only with KRaft")
+			return errUnmodelled
 		}
 	default:
 	}
@@ -154,7 +157,7 @@ func (c *cast) meet(e model.Event, t model.Target) bool {
 func (r *resolver) resolveStory() error {
 	story, err := r.story()
 	if err != nil {
-		return r.refuse(Events, "%v", err)
+		return r.refuse(Events, "%w", err)
 	}
 	if story.Has(model.SetUncleanElection) && !r.behaviour().HonoursUncleanElection {
 		r.warn("%s: set unclean-election does nothing: KRaft ignores the setting up to Kafka 3.8", r.origin(Events))

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"kafkamc/internal/settings/clients"
+	"kafkamc/model"
 )
 
-// Timer is Kafka's name for a timeout. No verdict depends on one: it only words what a trace needs.
+// Timer is Kafka's name for a timeout. No verdict depends on its length: that only words what a trace needs.
 type Timer string
 
 // The timers that a trace can mention.
@@ -29,6 +30,8 @@ type Timeout struct {
 	Key string `json:"key"`
 	// Millis is zero where the value is not known, or is no limit.
 	Millis int64 `json:"ms"`
+	// Unlimited: the input switches it off.
+	Unlimited bool `json:"unlimited,omitempty"`
 	// Origin is a place in the user's input. It is empty for a default.
 	Origin string `json:"origin,omitempty"`
 }
@@ -89,6 +92,24 @@ func (r Resolved) Timeout(timer Timer) Timeout {
 	return Timeout{Key: cmp.Or(option.Name, "delivery timeout"), Millis: option.Default.Milliseconds()}
 }
 
+// Expires reports whether the producer gives up a batch in a long outage: by its delivery timeout, or after
+// more retries than the model counts.
+func (r Resolved) Expires() bool {
+	if r.Settings.HasUncountedRetries() {
+		return true
+	}
+	if own, set := r.Timers[DeliveryTimeout]; set {
+		return !own.Unlimited
+	}
+	return !r.Settings.Client.Profile().NeverExpires
+}
+
+// HasUncountedRetries reports a limit on retries that the model takes for none.
+func (s Settings) HasUncountedRetries() bool {
+	retries := s.Client.Profile().Producer(s.options(), s.Idempotence).Retries
+	return retries > model.MaxCountedRetries && retries < clients.Unlimited
+}
+
 // timeouts never fails: a timer that cannot be read, or on which two places disagree, only has no figure.
 func (s Settings) timeouts(values []Value) (own map[Timer]Timeout) {
 	if !slices.ContainsFunc(values, func(v Value) bool { return v.Key.IsTimer() }) {
@@ -103,6 +124,7 @@ func (s Settings) timeouts(values []Value) (own map[Timer]Timeout) {
 		if i := slices.IndexFunc(top, func(v Value) bool { return v.millis() != t.Millis }); i >= 0 {
 			t.Millis, t.Origin = 0, t.Origin+" and "+top[i].Origin+" disagree"
 		}
+		t.Unlimited = !slices.ContainsFunc(top, func(v Value) bool { return !v.switchesOff(s.option(timer)) })
 		if own == nil {
 			own = map[Timer]Timeout{}
 		}
@@ -113,6 +135,10 @@ func (s Settings) timeouts(values []Value) (own map[Timer]Timeout) {
 
 // IsTimer reports whether a value's key is the name of a timeout, and so none of Keys.
 func (k Key) IsTimer() bool { return strings.HasSuffix(string(k), ".ms") }
+
+func (v Value) switchesOff(option clients.Timeout) bool {
+	return v.millis() == clients.Unlimited || option.ZeroIsNoLimit && v.Err == nil && strings.TrimSpace(v.Text) == "0"
+}
 
 func (v Value) millis() int64 {
 	n, err := wholeFrom(0)(v.Text)

@@ -34,10 +34,10 @@ func TestEditedTimersAreRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, timers := range map[string]map[Timer]Timeout{
-		"no timer":          {ZooKeeperTimeout: {string(ZooKeeperTimeout), 1, "a:1"}},
-		"does not set it":   {RequestTimeout: {"socket.timeout.ms", 1, "a:1"}},
-		"ms must be 0 to":   {RequestTimeout: {string(RequestTimeout), -1, "a:1"}},
-		"origin is missing": {RequestTimeout: {string(RequestTimeout), 1, ""}},
+		"no timer":          {ZooKeeperTimeout: {string(ZooKeeperTimeout), 1, false, "a:1"}},
+		"does not set it":   {RequestTimeout: {"socket.timeout.ms", 1, false, "a:1"}},
+		"ms must be 0 to":   {RequestTimeout: {string(RequestTimeout), -1, false, "a:1"}},
+		"origin is missing": {RequestTimeout: {string(RequestTimeout), 1, false, ""}},
 	} {
 		r.Timers = timers
 		if err := r.ValidateTimers(); err == nil || !strings.Contains(err.Error(), want) {

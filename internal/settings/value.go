@@ -22,8 +22,8 @@ type Cluster struct {
 	Origin string
 	// ELR is nil if the cluster does not say.
 	ELR *bool
-	// Kafka is the release, or empty if the cluster does not say.
-	Kafka     string
+	// Releases are those of the brokers, oldest first. It is empty if one does not say.
+	Releases  []string
 	ZooKeeper bool
 	Topics    []ClusterTopic
 	// Racks has each broker that the cluster lists, by id. One without broker.rack has an empty one.
@@ -41,6 +41,8 @@ type ClusterTopic struct {
 	Partitions []Partition
 	// Configs holds the effective topic configs, by Kafka's names.
 	Configs map[string]string
+	// Disputed has every value of each config that the topic inherits, and in which the brokers disagree.
+	Disputed map[string][]string
 	// Health is nil if every partition has its whole ISR.
 	Health *Health
 	// Doubt says why the topic's settings are not certain, if they are not.

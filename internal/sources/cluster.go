@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources/source"
@@ -15,8 +16,11 @@ import (
 func fromCluster(cluster settings.Cluster) []*source.Section {
 	brokers := &source.Section{Role: source.Broker, Live: true, Hosted: true}
 	brokers.Add(settings.ZooKeeper, fmt.Sprint(cluster.ZooKeeper), settings.RankBroker, cluster.Origin)
-	if cluster.Kafka != "" {
-		brokers.Add(settings.Kafka, cluster.Kafka, settings.RankBroker, cluster.Origin)
+	if len(cluster.Releases) > 0 {
+		brokers.Add(settings.Kafka, cluster.Releases[0], settings.RankBroker, cluster.Origin)
+	}
+	if len(cluster.Releases) > 1 {
+		brokers.Open = []settings.Fact{{Key: settings.Kafka, Values: cluster.Releases}}
 	}
 	if cluster.ELR != nil {
 		brokers.Add(settings.ELR, fmt.Sprint(*cluster.ELR), settings.RankBroker, cluster.Origin)
@@ -49,15 +53,38 @@ func fromCluster(cluster settings.Cluster) []*source.Section {
 		}
 		for _, t := range source.TopicKeys.Terms {
 			s.Slots[t.Key] = source.Slot{Name: t.Name}
-			if value, ok := topic.Configs[t.Name]; ok {
-				v := settings.Value{Key: t.Key, Text: value, Rank: settings.RankTopic, Origin: cluster.Origin, Name: t.Name}
-				if t.Key == settings.Fsync {
-					v.Text, v.Err = source.FlushesEachRecord(value)
-				}
-				s.Entries = append(s.Entries, source.Entry{Value: v})
-			}
+			addConfig(s, topic, t, cluster.Origin)
 		}
 		sections = append(sections, s)
 	}
 	return sections
+}
+
+// addConfig takes the weakest value where the brokers disagree, and leaves the others open. Any of them may lead.
+func addConfig(s *source.Section, topic settings.ClusterTopic, t source.Term, origin string) {
+	texts := topic.Disputed[t.Name]
+	if text, ok := topic.Configs[t.Name]; ok && texts == nil {
+		texts = []string{text}
+	}
+	var values []settings.Value
+	fact := settings.Fact{Key: t.Key}
+	for _, text := range texts {
+		v := settings.Value{Key: t.Key, Text: text, Rank: settings.RankTopic, Origin: origin, Name: t.Name}
+		if t.Key == settings.Fsync {
+			v.Text, v.Err = source.FlushesEachRecord(text)
+		}
+		values, fact.Values = append(values, v), append(fact.Values, v.Text)
+	}
+	if len(values) == 0 {
+		return
+	}
+	// As text, a small number comes first, and false before true.
+	weakest := slices.MinFunc(values, func(a, b settings.Value) int { return strings.Compare(a.Text, b.Text) })
+	if t.Key == settings.UncleanElection {
+		weakest = values[len(values)-1]
+	}
+	if len(values) > 1 {
+		weakest.Origin, s.Open = origin+" (the brokers disagree)", append(s.Open, fact)
+	}
+	s.Entries = append(s.Entries, source.Entry{Value: weakest})
 }

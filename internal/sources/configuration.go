@@ -23,6 +23,8 @@ type Configuration struct {
 	doubts, timerDoubts []fileDoubt
 	ignore              []string
 	creator             *source.Section
+	// opens are shared by all configurations of an input.
+	opens map[string]*settings.Open
 
 	topology *topology
 	// placements are the partitions that it stands for, and layout the one to check, if any.
@@ -35,7 +37,7 @@ type Configuration struct {
 // Resolve returns the effective settings. Changes replace the overrides of their keys.
 func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, error) {
 	values := c.values(changes)
-	resolved, err := settings.Resolve(values)
+	resolved, rules, err := c.resolveValues(values)
 	switch {
 	case c.split && c.layout.err != nil:
 		err = c.layout.err
@@ -50,16 +52,11 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 		}
 		return resolved, err
 	}
-	more, notes := c.controllerRules(resolved.Settings, values)
-	if len(more) > 0 {
-		if resolved, err = settings.Resolve(append(values, more...)); err != nil {
-			return resolved, err
-		}
-	}
-	if c.Label != "" {
+	resolved.Open = c.leftOpen(resolved, values, rules.open)
+	if resolved.Name = resolved.Settings.Heading(resolved.Open); c.Label != "" {
 		resolved.Name = c.Label + ": " + resolved.Name
 	}
-	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), notes, c.healthWarnings(resolved.Settings), resolved.Warnings)
+	warnings := slices.Concat(c.warnings, c.sectionWarnings(values, resolved.Settings.Client), rules.notes, c.healthWarnings(resolved.Settings), resolved.Warnings)
 	if topRank(values, settings.Zones) < settings.RankOverride {
 		warnings = append(warnings, c.placementWarnings(resolved.Settings)...)
 	}
@@ -70,6 +67,19 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 	}
 	resolved.Warnings = unique(warnings)
 	return resolved, nil
+}
+
+// resolveValues applies Kafka's precedence, and then the rules on which node decides.
+func (c Configuration) resolveValues(values []settings.Value) (settings.Resolved, nodeRules, error) {
+	resolved, err := settings.Resolve(values)
+	if err != nil {
+		return resolved, nodeRules{}, err
+	}
+	rules := c.controllerRules(resolved.Settings, values)
+	if len(rules.more) > 0 {
+		resolved, err = settings.Resolve(slices.Concat(values, rules.more))
+	}
+	return resolved, rules, err
 }
 
 // unchecked stands for a configuration that its topic's own settings keep from being resolved. It
@@ -99,13 +109,7 @@ func (c Configuration) values(changes []settings.Value) []settings.Value {
 			values = append(values, e.Value)
 		}
 	}
-	values = slices.Concat(values, c.unsetOnNodes(), c.timers())
-	for _, o := range c.Overrides {
-		if !slices.ContainsFunc(changes, func(change settings.Value) bool { return change.Key == o.Key }) {
-			values = append(values, o)
-		}
-	}
-	return c.withLayout(append(values, changes...))
+	return c.withLayout(slices.Concat(values, c.unsetOnNodes(), c.timers(), settings.Replacing(c.Overrides, changes)))
 }
 
 // withLayout adds the zones. Under a question about them, the replica list gives the replication factor too.

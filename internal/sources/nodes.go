@@ -48,10 +48,19 @@ func (c Configuration) unsetOnNodes() []settings.Value {
 	return values
 }
 
+// nodeRules is what follows from the nodes on which a setting is made.
+type nodeRules struct {
+	// more outrank the settings that do nothing.
+	more  []settings.Value
+	notes []string
+	// open are the settings that a node whose configuration was not read may leave at their defaults.
+	open []settings.Fact
+}
+
 // controllerRules covers KRaft clusters whose controllers run apart from the brokers. It is the
 // controllers' configuration that decides on unclean election and, with ELR, on min.insync.replicas.
 // The rest is the brokers'.
-func (c Configuration) controllerRules(s settings.Settings, values []settings.Value) (more []settings.Value, notes []string) {
+func (c Configuration) controllerRules(s settings.Settings, values []settings.Value) (rules nodeRules) {
 	nodes := c.nodes()
 	for _, v := range serverDefaults[1:] {
 		if topRank(values, v.Key) != settings.RankFile || s.Text(v.Key) == v.Text {
@@ -66,16 +75,20 @@ func (c Configuration) controllerRules(s settings.Settings, values []settings.Va
 		}
 		i := slices.IndexFunc(nodes, func(s *source.Section) bool { return decides(s.Node) && s.Node.Broker != s.Node.Controller })
 		if i < 0 {
-			notes = append(notes, fmt.Sprintf("%s=%s counts only if the %s' configuration has it too; pass that as well",
+			rules.notes = append(rules.notes, fmt.Sprintf("%s=%s counts only if the %s' configuration has it too; pass that as well",
 				v.Key, s.Text(v.Key), decider))
+			rules.open = append(rules.open, settings.Fact{Key: v.Key, Values: []string{v.Text}})
 			continue
 		}
 		v.Rank, v.Origin = settings.RankClusterDefault, "the default of "+nodes[i].Node.Origin
-		more = append(more, v)
-		notes = append(notes, fmt.Sprintf("%s=%s does nothing: the %s decide it, and %s does not set it",
+		rules.more = append(rules.more, v)
+		rules.notes = append(rules.notes, fmt.Sprintf("%s=%s does nothing: the %s decide it, and %s does not set it",
 			v.Key, s.Text(v.Key), decider, nodes[i].Node.Origin))
 	}
-	return more, append(notes, splitDefaultRF(nodes, values)...)
+	if split := splitDefaultRF(nodes, values); split != nil {
+		rules.notes, rules.open = append(rules.notes, split...), append(rules.open, settings.Fact{Key: settings.RF, Values: []string{"1"}})
+	}
+	return rules
 }
 
 // splitDefaultRF warns where the default replication factor depends on how a topic is made.

@@ -134,8 +134,10 @@ func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 		}
 	}
 	configurations = slices.DeleteFunc(configurations, func(c Configuration) bool { return in.Producers != nil && !matchesAny(in.Producers, c.Producer) })
+	opens := map[string]*settings.Open{}
 	for i := range configurations {
 		c := &configurations[i]
+		c.opens = opens
 		c.Overrides, c.warnings = overrides, slices.Concat(r.found.Warnings, c.warnings)
 		c.doubts, c.timerDoubts, c.ignore = r.doubts, r.timerDoubts, in.Ignore
 	}

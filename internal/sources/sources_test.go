@@ -114,7 +114,7 @@ func TestLiveClusterRanksBetweenBrokerFilesAndFlags(t *testing.T) {
 	got, err := Load(Input{
 		Paths: []string{"-"}, Stdin: strings.NewReader("default.replication.factor=2\nmin.insync.replicas=1\n"),
 		Overrides: []settings.Override{{Key: "rf", Value: "4", Origin: "--rf"}},
-		Cluster: &settings.Cluster{Origin: "cluster", ELR: &elr, Kafka: "4.1", Topics: []settings.ClusterTopic{
+		Cluster: &settings.Cluster{Origin: "cluster", ELR: &elr, Releases: []string{"4.1"}, Topics: []settings.ClusterTopic{
 			{Name: "orders", RF: 3, Configs: map[string]string{"min.insync.replicas": "2", "flush.messages": "1"}},
 		}},
 	})

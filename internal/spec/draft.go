@@ -17,7 +17,8 @@ import (
 
 // Draft is a spec for what a search has found. It passes as long as nothing gets worse.
 type Draft struct {
-	Input sources.Input
+	Input  sources.Input
+	Bounds check.Bounds
 	// Ignored is the input that could not be read.
 	Ignored []settings.Unread
 	// Results are those of Configurations.
@@ -41,7 +42,7 @@ func (d Draft) Text() string {
 	for _, o := range d.Input.Overrides {
 		given = append(given, o.Key+": "+scalar(o.Value))
 	}
-	if given != nil {
+	if given = append(given, d.whatIfs()...); given != nil {
 		lines = append(lines, "settings: {"+strings.Join(given, ", ")+"}")
 	}
 	lines = append(lines, d.bounds(), fmt.Sprint("cover-all-topics: ", d.Input.Topics == nil))
@@ -70,10 +71,28 @@ func (d Draft) Text() string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
+// whatIfs pins the defaults for a side that no file describes, so that a newer mc asks the same question.
+func (d Draft) whatIfs() (pins []string) {
+	var producers, clusters bool
+	for _, c := range d.Configurations {
+		producer, cluster := c.Describes()
+		producers, clusters = producers || producer, clusters || cluster
+	}
+	r := d.Results[0]
+	for key, described := range map[settings.Key]bool{settings.Client: producers, settings.RF: clusters, settings.Kafka: clusters} {
+		if !described && r.Origins[key.JSON()] == settings.Assumed {
+			pins = append(pins, string(key)+": "+scalar(r.Settings.Text(key)))
+		}
+	}
+	slices.Sort(pins)
+	return pins
+}
+
+// bounds leaves default kinds unnamed, since whether they include expire depends on each producer.
 func (d Draft) bounds() string {
-	b := d.Results[0].Bounds
+	b := d.Bounds
 	text := fmt.Sprintf("bounds: {records: %d, max-faults: %d", b.Records, b.MaxFaults)
-	if kinds := b.FaultWords(": "); kinds != nil {
+	if kinds := b.FaultWords(": "); kinds != nil && (!b.DefaultKinds || b.Any != 0) {
 		text += ", faults: {" + strings.Join(kinds, ", ") + "}"
 	}
 	if b.Timing != model.AnyTiming {
@@ -131,11 +150,15 @@ func noWorseThan(r check.Result, other Expectation, again bool) Expectation {
 	}
 	for p, outcome := range r.Properties {
 		before, decided := other.Properties[p]
-		if outcome.Verdict == check.Unknown || !r.Settled(p) || again && !decided {
+		dependsOn := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.UnknownFor(p), before.DependsOn))))
+		if r.UnknownFor(p) == nil && (outcome.Verdict == check.Unknown || !r.Settled(p)) || again && !decided {
 			continue
 		}
 		all := slices.SortedFunc(slices.Values(slices.Concat(outcome.BreaksWith, before.BreaksWith)), model.FaultSet.Compare)
 		o := Outcome{Verdict: check.Holds}
+		if dependsOn != nil {
+			o = Outcome{Verdict: check.Unknown, DependsOn: dependsOn, OrBetter: true}
+		}
 		for _, set := range all {
 			if !slices.ContainsFunc(o.BreaksWith, set.Includes) {
 				o = Outcome{Verdict: check.Violated, BreaksWith: append(o.BreaksWith, set), OrBetter: true}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/text/yamltree"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -31,7 +33,9 @@ type Outcome struct {
 	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
 	// MaxSteps limits the length of the trace, unless it is 0.
 	MaxSteps int `json:"max_steps,omitempty"`
-	// OrBetter: it may also hold, or take more faults than BreaksWith.
+	// DependsOn goes with the verdict unknown. It has the settings that leave it so.
+	DependsOn []settings.Key `json:"depends_on,omitempty"`
+	// OrBetter: it may also hold, take more faults than BreaksWith, or depend on less.
 	OrBetter bool `json:"or_better,omitempty"`
 }
 
@@ -52,6 +56,13 @@ func (e Expectation) WithBlanks(bounds check.Bounds) Expectation {
 			e.Properties[property] = Outcome{}
 		}
 	}
+	return e
+}
+
+// Askable leaves out the properties that nothing within the bounds could break.
+func (e Expectation) Askable(bounds check.Bounds) Expectation {
+	e.Properties = maps.Clone(e.Properties)
+	maps.DeleteFunc(e.Properties, func(p invariants.Property, _ Outcome) bool { return bounds.CanAsk(p) != nil })
 	return e
 }
 
@@ -112,14 +123,16 @@ func readOutcome(property field, bounds check.Bounds) (o Outcome, err error) {
 	}
 	if property.Value.Is(yamltree.Scalar) {
 		o.Verdict, err = readVerdict(property)
-		return o, err
+		return o, cmp.Or(err, o.validate(property))
 	}
-	err = eachKey(property, []string{"verdict", "breaks-with", "max-steps", "or-better"}, func(f field) (err error) {
+	err = eachKey(property, []string{"verdict", "breaks-with", "max-steps", "depends-on", "or-better"}, func(f field) (err error) {
 		switch f.Name {
 		case "verdict":
 			o.Verdict, err = readVerdict(f)
 		case "breaks-with":
 			o.BreaksWith, err = readFaultSets(f, bounds)
+		case "depends-on":
+			o.DependsOn, err = readKeys(f)
 		case "or-better":
 			o.OrBetter, err = yesOrNo(f)
 		case "max-steps":
@@ -127,25 +140,47 @@ func readOutcome(property field, bounds check.Bounds) (o Outcome, err error) {
 		}
 		return err
 	})
+	return o, cmp.Or(err, o.validate(property))
+}
+
+func (o Outcome) validate(property field) error {
 	switch {
-	case err != nil:
 	case o.Verdict == "":
-		err = mistakef(property, "%s needs a verdict: holds or violated", property.Name)
-	case o.OrBetter && (o.BreaksWith == nil || o.MaxSteps > 0):
-		err = mistakef(property, "or-better needs breaks-with, and cannot go with max-steps")
+		return mistakef(property, "%s needs a verdict: holds or violated", property.Name)
+	case o.Verdict == check.Unknown && o.DependsOn == nil:
+		return mistakef(property, "a spec cannot expect unknown, which may only say that a search was cut short, unless depends-on says why")
+	case o.Verdict != check.Unknown && o.DependsOn != nil:
+		return mistakef(property, "depends-on goes with the verdict unknown")
+	case o.OrBetter && (o.BreaksWith == nil && o.DependsOn == nil || o.MaxSteps > 0):
+		return mistakef(property, "or-better needs breaks-with or depends-on, and cannot go with max-steps")
 	case o.Verdict == check.Holds && (o.BreaksWith != nil || o.MaxSteps > 0):
-		err = mistakef(property, "%s holds, so it can have neither breaks-with nor max-steps", property.Name)
+		return mistakef(property, "%s holds, so it can have neither breaks-with nor max-steps", property.Name)
+	case o.Verdict == check.Unknown && (o.BreaksWith != nil || o.MaxSteps > 0):
+		return mistakef(property, "%s is unknown, so it can have neither breaks-with nor max-steps", property.Name)
 	}
-	return o, err
+	return nil
 }
 
 func readVerdict(f field) (check.Verdict, error) {
 	f.Name = "verdict"
 	if strings.EqualFold(f.Value.Text, string(check.Unknown)) {
-		return "", mistakef(f, "a spec cannot expect unknown, which only says that a search was cut short")
+		return check.Unknown, nil
 	}
 	verdict, err := choice(f, string(check.Holds), string(check.Violated))
 	return check.Verdict(verdict), err
+}
+
+func readKeys(list field) (keys []settings.Key, _ error) {
+	for _, f := range items(list) {
+		f.Name = "setting"
+		name, err := choice(f, settings.KeyNames()...)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, settings.Key(name))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
 }
 
 func readFaultSets(list field, bounds check.Bounds) ([]model.FaultSet, error) {

@@ -62,6 +62,9 @@ func (q *question) readSetting(f field, s *Spec) error {
 	if _, err := settings.Key(f.Name).Canonical(value); err != nil {
 		return mistakef(f, "%s: %v", f.Name, err)
 	}
+	if slices.ContainsFunc(q.own, func(own string) bool { return strings.HasPrefix(own, f.Name+"=") }) {
+		return mistakef(f, "%s is given twice, both under settings and beside it", f.Name)
+	}
 	override := settings.Override{Key: f.Name, Value: value, Origin: fmt.Sprintf("%s:%d", s.Path, f.Line)}
 	replaced := func(o settings.Override) bool { return o.Key == f.Name }
 	q.input.Overrides = append(slices.DeleteFunc(slices.Clone(q.input.Overrides), replaced), override)
@@ -70,10 +73,8 @@ func (q *question) readSetting(f field, s *Spec) error {
 }
 
 func settingText(f field) (string, error) {
-	between, isList := map[settings.Key]string{
-		settings.Without: ",", settings.Zones: ",", settings.Controllers: ",", settings.Events: "; ",
-	}[settings.Key(f.Name)]
-	if !isList {
+	between := settings.Key(f.Name).Separator()
+	if between == "" {
 		return single(f)
 	}
 	list, err := singles(f)

@@ -139,6 +139,11 @@ func (s *Spec) RequireExpectations() error {
 			return fmt.Errorf("%s:%d: nothing is expected of %s; write what should happen, or let \"mc verify --update\" fill it in",
 				s.Path, c.Line, blank)
 		}
+		for _, p := range c.Expect.PropertyList() {
+			if err := c.Bounds.CanAsk(p); err != nil {
+				return fmt.Errorf("%s:%d: %w, as \"mc verify --update\" does", s.Path, c.Line, err)
+			}
+		}
 	}
 	return nil
 }

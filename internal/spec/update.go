@@ -86,6 +86,11 @@ func (e editor) isBlock(n *yamltree.Node) bool {
 
 func (e editor) updateEntries(c Case, wanted []entry) (edits []text.Edit) {
 	fields, old := c.expect.Value.Fields, c.Expect.entries()
+	for _, f := range fields {
+		if f.Line > c.expect.Line && !slices.ContainsFunc(wanted, func(w entry) bool { return w.key == keyName(f) }) {
+			edits = append(edits, text.Edit{From: f.Line - 1, To: e.end(f)})
+		}
+	}
 	for _, w := range wanted {
 		i := slices.IndexFunc(fields, func(f field) bool { return keyName(f) == w.key })
 		switch {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"kafkamc/internal/settings"
 )
 
 const indentStep = "  "
@@ -57,12 +59,15 @@ func (e Expectation) entries() []entry {
 func (e entry) equal(other entry) bool { return slices.Equal(e.lines, other.lines) }
 
 func (o Outcome) lines(property string) []string {
-	if o.BreaksWith == nil && o.MaxSteps == 0 {
+	if o.BreaksWith == nil && o.MaxSteps == 0 && o.DependsOn == nil {
 		return []string{strings.TrimSpace(property + ": " + string(o.Verdict))}
 	}
 	details := []string{"verdict: " + string(o.Verdict)}
 	if o.OrBetter {
 		details = append(details, "or-better: true")
+	}
+	if o.DependsOn != nil {
+		details = append(details, "depends-on: "+flowList(settings.Names(o.DependsOn)))
 	}
 	if o.BreaksWith != nil {
 		details = append(details, "breaks-with:")

@@ -9,24 +9,26 @@ import (
 )
 
 // Bug is a publicly reported way in which a library's idempotent producer breaks a property, and
-// which the model cannot show.
+// which the model cannot show. Each takes a batch that was stored and not acknowledged, and so some fault.
 type Bug struct {
 	Library Library
 	// FixedIn is zero if no fix is known. The releases before it all count as affected.
 	FixedIn release.Version
 	Breaks  invariants.Property
+	// Records is how many it takes on the partition.
+	Records int
 	How     string
 	Link    string
 }
 
 var bugs = []Bug{
 	{
-		FranzGo, release.V(1, 20, 7), invariants.NoLostAck,
+		FranzGo, release.V(1, 20, 7), invariants.NoLostAck, 2,
 		"when a context is cancelled for a batch that was written, the next batch reuses its sequence, and is acknowledged but not stored",
 		"https://github.com/twmb/franz-go/issues/1217",
 	},
 	{
-		Librdkafka, release.Version{}, invariants.NoDuplicate,
+		Librdkafka, release.Version{}, invariants.NoDuplicate, 1,
 		"a sequence error on one partition bumps the epoch for all, and batches that another has stored are written again",
 		"https://github.com/confluentinc/librdkafka/issues/4953",
 	},

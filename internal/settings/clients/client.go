@@ -96,6 +96,31 @@ func (c Client) String() string {
 	return name + ":" + c.Version.String()
 }
 
+// Title reads as "Java client" or "librdkafka 2.3 client".
+func (c Client) Title() string {
+	name := strings.Replace(c.String(), ":", " ", 1)
+	return strings.Replace(name, Java.String(), "Java", 1) + " client"
+}
+
+// Releases lists c at each release in which its library changed, or had a known bug fixed, oldest first.
+func (c Client) Releases() []Client {
+	var versions []release.Version
+	for _, step := range history(c.Library) {
+		versions = append(versions, step.since)
+	}
+	for _, bug := range bugs {
+		if bug.Library == c.Library && !bug.FixedIn.IsZero() {
+			versions = append(versions, bug.FixedIn)
+		}
+	}
+	slices.SortFunc(versions, release.Version.Compare)
+	var all []Client
+	for _, c.Version = range slices.Compact(versions) {
+		all = append(all, c)
+	}
+	return all
+}
+
 // MarshalText writes the client as --client takes it.
 func (c Client) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 

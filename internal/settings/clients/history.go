@@ -50,7 +50,8 @@ var librdkafka = []step{
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
 			OnSequenceError: model.FailProducer, Drains: true, Untried: model.Expiry | model.LastRetry, Options: javaOptions,
 			// Only the broker enforces its request.timeout.ms.
-			RequestTimeout: Timeout{"socket.timeout.ms", time.Minute, true}, DeliveryTimeout: timeout("message.timeout.ms", 300),
+			RequestTimeout:  Timeout{Name: "socket.timeout.ms", Default: time.Minute, JavaNameDiffers: true},
+			DeliveryTimeout: Timeout{Name: "message.timeout.ms", Default: 5 * time.Minute, ZeroIsNoLimit: true},
 		}
 	}},
 	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
@@ -67,7 +68,7 @@ var franzGo = []step{
 				"RequiredAcks", "RecordRetries", "DisableIdempotentWrite", "MaxProduceRequestsInflightPerBroker",
 			},
 			// It waits for a reply for that long and RequestTimeoutOverhead.
-			RequestTimeout: timeout("ProduceRequestTimeout", 0), DeliveryTimeout: timeout("RecordDeliveryTimeout", 0),
+			RequestTimeout: timeout("ProduceRequestTimeout", 0), DeliveryTimeout: timeout("RecordDeliveryTimeout", 0), NeverExpires: true,
 		}
 	}},
 }
@@ -83,7 +84,7 @@ var sarama = []step{
 			Options: OptionNames{
 				"Producer.RequiredAcks", "Producer.Retry.Max", "Producer.Idempotent", "Net.MaxOpenRequests",
 			},
-			RequestTimeout: timeout("Net.ReadTimeout", 30),
+			RequestTimeout: timeout("Net.ReadTimeout", 30), NeverExpires: true,
 		}
 	}},
 	{release.V(1, 31, 0), func(p *Profile) {
@@ -98,7 +99,7 @@ var kafkaGo = []step{
 	{release.V(0, 4, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.Acks0, 9, 1}, Pipelining: OnePerPartition,
-			Options: OptionNames{Acks: "RequiredAcks", Retries: "MaxAttempts"}, RequestTimeout: timeout("WriteTimeout", 10),
+			Options: OptionNames{Acks: "RequiredAcks", Retries: "MaxAttempts"}, RequestTimeout: timeout("WriteTimeout", 10), NeverExpires: true,
 		}
 	}},
 }
@@ -137,7 +138,7 @@ var kafkaJS = []step{
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: Unlimited, FixedInFlight: true},
 			Pipelining: EachOnItsOwn, OnSequenceError: model.FailOnly, NumbersEachAttempt: true, Untried: model.Expiry,
 			Options:        OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
-			RequestTimeout: timeout("requestTimeout", 30),
+			RequestTimeout: timeout("requestTimeout", 30), NeverExpires: true,
 		}
 	}},
 }

@@ -19,8 +19,8 @@ var products = map[string]struct {
 	"fluent-bit":          {Librdkafka, nil},
 	// libbeat sends again, without end, what sarama has given up.
 	"filebeat": {Sarama, func(p *Profile) { p.Plain.Retries = Unlimited; ownTimeouts(p) }},
-	// The collector switches idempotence off unless acks is all.
-	"otel-collector": {FranzGo, func(p *Profile) { leaderOnly(p); p.Idempotence = OnUnlessConflict }},
+	// The collector switches idempotence off unless acks is all, and gives each export a deadline.
+	"otel-collector": {FranzGo, func(p *Profile) { leaderOnly(p); p.Idempotence, p.NeverExpires = OnUnlessConflict, false }},
 }
 
 // leaderOnly sets acks=1, as if the user had.
@@ -29,7 +29,7 @@ func leaderOnly(p *Profile) { p.Plain.Acks, p.Idempotent.Acks = model.Acks1, mod
 // connect is Worker.baseProducerConfigs.
 func connect(p *Profile) {
 	p.Plain = Options{model.AcksAll, Unlimited, 1}
-	p.Idempotent, p.Idempotence = p.Plain, OptIn
+	p.Idempotent, p.Idempotence, p.NeverExpires = p.Plain, OptIn, true
 	ownTimeouts(p)
 }
 

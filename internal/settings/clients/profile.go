@@ -31,6 +31,8 @@ type Profile struct {
 	Options OptionNames
 	// RequestTimeout ends the wait for a reply, and DeliveryTimeout a batch's retries.
 	RequestTimeout, DeliveryTimeout Timeout
+	// NeverExpires: by default no timer gives up a batch.
+	NeverExpires bool
 }
 
 // Timeout is one of a library's options. The name is empty if it has none.
@@ -40,6 +42,7 @@ type Timeout struct {
 	Default time.Duration
 	// JavaNameDiffers: the library has a key with Java's name too, which means something else.
 	JavaNameDiffers bool
+	ZeroIsNoLimit   bool
 }
 
 func timeout(name string, seconds int) Timeout {

@@ -61,10 +61,7 @@ func (m axes) onReleases(base []settings.Override) (rows []settings.Resolved, er
 			return nil, err
 		}
 		if row.Settings.Idempotence {
-			row.Name += " idempotent"
-		}
-		if len(m[settings.Kafka]) > 1 {
-			row.Name += " kafka=" + row.Settings.Kafka.String()
+			row.Name = strings.Replace(row.Name, ",", " idempotent,", 1)
 		}
 		rows = append(rows, row)
 	}

@@ -40,9 +40,8 @@ func readObject(doc source.Document, object *yamltree.Node, env source.Env, read
 	case kind == "KafkaConnect" || kind == "KafkaConnector" || kind == "KafkaMirrorMaker2":
 		found = strimziConnect(doc, object, env)
 	case kind == "KafkaNodePool":
-		found = warnOfEphemeral(doc, object.Get("spec"))
+		found = strimziNodePool(doc, object)
 	case kind == "Kafka" && object.Get("spec", "kafka") != nil: // another operator has a kind of the same name
-		found = warnOfEphemeral(doc, object.Get("spec", "kafka"))
 		found.Add(strimziCluster(doc, object, env))
 	case kind == "KafkaTopic":
 		found.Add(strimziTopic(doc, object, env))

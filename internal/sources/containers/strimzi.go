@@ -2,6 +2,7 @@ package containers
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"kafkamc/internal/settings"
@@ -19,12 +20,13 @@ func strimziCluster(doc source.Document, object *yamltree.Node, env source.Env) 
 	if version := kafka.Field("version"); version.Value != nil {
 		d.Take(s, settings.Kafka, doc.Pair("version", version))
 	}
-	if zooKeeper := object.Get("spec").Field("zookeeper"); zooKeeper.Value != nil {
-		// Strimzi ignores the section once this annotation has moved the cluster to KRaft.
-		if object.Scalar("metadata", "annotations", "strimzi.io/kraft") != "enabled" {
-			s.Add(settings.ZooKeeper, "true", settings.RankFile, doc.Place(zooKeeper.Line).String())
-		}
+	// Strimzi ignores the section once this annotation has moved the cluster to KRaft.
+	if zooKeeper := object.Get("spec").Field("zookeeper"); zooKeeper.Value != nil && object.Scalar("metadata", "annotations", "strimzi.io/kraft") != "enabled" {
+		s.Add(settings.ZooKeeper, "true", settings.RankFile, doc.Place(zooKeeper.Line).String())
+	} else {
+		noteKRaft(s, kafka.Scalar("version"), doc.Place(object.Line).String())
 	}
+	readStorage(doc, kafka, s)
 	// A cluster held at an older metadata version has not switched on what came later.
 	if held := kafka.Field("metadataVersion"); held.Value != nil {
 		number, _, _ := strings.Cut(held.Value.Text, "-")
@@ -65,14 +67,35 @@ func qualified(object *yamltree.Node, cluster string) string {
 	return cluster
 }
 
-func warnOfEphemeral(doc source.Document, spec *yamltree.Node) (found source.Findings) {
-	found.Kafka = true
+// readStorage notes ephemeral storage, also as one volume of several.
+func readStorage(doc source.Document, spec *yamltree.Node, s *source.Section) {
 	source.Scalars(spec.Field("storage"), func(f yamltree.Field) {
 		if f.Name == "type" && f.Value.Text == "ephemeral" {
-			found.Warn("%s: with ephemeral storage every pod that is recreated, as in a rolling update, is a disk loss", doc.Place(f.Line))
+			s.Add(settings.Ephemeral, "true", settings.RankFile, doc.Place(f.Line).String())
 		}
 	})
+}
+
+// strimziNodePool amends the cluster of a pool whose brokers have ephemeral storage.
+func strimziNodePool(doc source.Document, object *yamltree.Node) (found source.Findings) {
+	s, roles := &source.Section{Role: source.Broker}, object.Get("spec", "roles").AllItems()
+	if cluster := object.Scalar("metadata", "labels", "strimzi.io/cluster"); cluster != "" {
+		s.Name = qualified(object, cluster)
+	}
+	if len(roles) == 0 || slices.ContainsFunc(roles, func(role *yamltree.Node) bool { return role.Text == "broker" }) {
+		readStorage(doc, object.Get("spec"), s)
+	}
+	if found.Kafka = true; len(s.Entries) > 0 {
+		found.Add(s)
+	}
 	return found
+}
+
+// noteKRaft is for a resource that shows no ZooKeeper, and would if it had one.
+func noteKRaft(s *source.Section, version, origin string) {
+	if v, err := release.Parse(version); err != nil || release.Of(v, false).KRaft {
+		s.Add(settings.ZooKeeper, "false", settings.RankImplied, origin)
+	}
 }
 
 // strimziConnect reads a worker, a connector, or the source connectors of a MirrorMaker 2.
@@ -111,6 +134,8 @@ func confluentCluster(doc source.Document, object *yamltree.Node) *source.Sectio
 	}
 	if zooKeeper := object.Get("spec", "dependencies").Field("zookeeper"); zooKeeper.Value != nil {
 		s.Add(settings.ZooKeeper, "true", settings.RankFile, doc.Place(zooKeeper.Line).String())
+	} else if controller := object.Get("spec", "dependencies").Field("kRaftController"); controller.Value != nil {
+		s.Add(settings.ZooKeeper, "false", settings.RankFile, doc.Place(controller.Line).String())
 	}
 	return s
 }

@@ -11,8 +11,11 @@ import (
 
 // Keys that tell whose configuration a file is.
 var (
-	clientMarkers     = []string{"bootstrap.servers", "metadata.broker.list", "client.id", "key.serializer", "value.serializer"}
-	javaMarkers       = []string{"key.serializer", "value.serializer", "sasl.jaas.config"}
+	clientMarkers = []string{"bootstrap.servers", "metadata.broker.list", "client.id", "key.serializer", "value.serializer"}
+	javaMarkers   = []string{
+		"key.serializer", "value.serializer", "sasl.jaas.config", "buffer.memory", "max.block.ms", "max.request.size",
+		"interceptor.classes", "partitioner.class", "ssl.truststore.location",
+	}
 	consumerMarkers   = []string{"group.id", "key.deserializer", "value.deserializer"}
 	librdkafkaMarkers = []string{
 		"request.required.acks", "message.send.max.retries", "max.in.flight", "metadata.broker.list",

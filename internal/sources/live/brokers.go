@@ -37,7 +37,7 @@ func describeBrokers(ctx context.Context, admin *kadm.Client, cluster *settings.
 		return err
 	}
 	cluster.ZooKeeper = slices.ContainsFunc(answers, usesZooKeeper)
-	cluster.Kafka = oldestRelease(answers)
+	cluster.Releases = releases(answers)
 	cluster.ELR = elrEnabled(answers)
 	return nil
 }
@@ -64,19 +64,21 @@ func usesZooKeeper(answer *kmsg.ApiVersionsResponse) bool {
 	return kversion.FromApiVersionsResponse(answer).HasKey(kmsg.LeaderAndISR.Int16())
 }
 
-// oldestRelease matters during a rolling upgrade. It is empty if any broker's release is unknown.
-func oldestRelease(answers []*kmsg.ApiVersionsResponse) string {
-	var oldest release.Version
+// releases are several during a rolling upgrade. There are none if any broker's release is unknown.
+func releases(answers []*kmsg.ApiVersionsResponse) (names []string) {
+	var seen []release.Version
 	for _, answer := range answers {
 		v, known := releaseOf(kversion.FromApiVersionsResponse(answer))
 		if !known {
-			return ""
+			return nil
 		}
-		if oldest.IsZero() || v.Before(oldest) {
-			oldest = v
-		}
+		seen = append(seen, v)
 	}
-	return oldest.String()
+	slices.SortFunc(seen, release.Version.Compare)
+	for _, v := range slices.Compact(seen) {
+		names = append(names, v.String())
+	}
+	return names
 }
 
 // releaseOf names a broker's software. The highest metadata.version that it supports tells, not the

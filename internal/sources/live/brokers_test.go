@@ -1,6 +1,8 @@
 package live
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -12,7 +14,7 @@ func TestReleaseAndELROfKRaftClusters(t *testing.T) {
 	for release, elr := range map[string]bool{"3.3": false, "3.6": false, "3.7": false, "3.9": false, "4.0": false, "4.1": true, "4.2": true} {
 		_, addr := startFake(t, kfake.MaxVersions(kversion.FromString(release)))
 		cluster := expect(t, Options{BootstrapServer: addr}, "")
-		if cluster.Kafka != release || cluster.ZooKeeper || cluster.ELR == nil || *cluster.ELR != elr {
+		if !slices.Equal(cluster.Releases, []string{release}) || cluster.ZooKeeper || cluster.ELR == nil || *cluster.ELR != elr {
 			t.Errorf("Kafka %s read as %+v", release, *cluster)
 		}
 	}
@@ -33,7 +35,7 @@ func kraftBroker(supported, finalized int16) *kmsg.ApiVersionsResponse {
 	}
 }
 
-func TestOldestRelease(t *testing.T) {
+func TestReleases(t *testing.T) {
 	type answers = []*kmsg.ApiVersionsResponse
 	unusual := kversion.V2_6_0()
 	unusual.SetMaxKeyVersion(kmsg.Produce.Int16(), 3)
@@ -42,11 +44,11 @@ func TestOldestRelease(t *testing.T) {
 		want    string
 	}{
 		"upgraded, not finalized": {answers{kraftBroker(21, 14)}, "3.9"},
-		"in a rolling upgrade":    {answers{kraftBroker(21, 14), kraftBroker(14, 14)}, "3.6"},
+		"in a rolling upgrade":    {answers{kraftBroker(21, 14), kraftBroker(14, 14)}, "3.6 3.9"},
 		"ZooKeeper":               {answers{zooKeeperBroker(kversion.V2_6_0())}, "2.6"},
 		"like no release":         {answers{zooKeeperBroker(unusual)}, ""},
 	} {
-		if got := oldestRelease(c.brokers); got != c.want {
+		if got := strings.Join(releases(c.brokers), " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -157,7 +157,7 @@ func TestRealKafka(t *testing.T) {
 	}
 
 	got := expect(t, Options{BootstrapServer: open}, "")
-	if got.Kafka != release.Newest.String() || got.ZooKeeper || got.ELR == nil || !*got.ELR || topicNames(got) != "orders" {
+	if fmt.Sprint(got.Releases) != fmt.Sprint([]release.Version{release.Newest}) || got.ZooKeeper || got.ELR == nil || !*got.ELR || topicNames(got) != "orders" {
 		t.Fatalf("read %+v", *got)
 	}
 	if orders := got.Topics[0]; orders.RF != 1 || orders.Configs["min.insync.replicas"] != "2" || orders.Configs["flush.messages"] != "1" {

@@ -85,7 +85,7 @@ func describe(ctx context.Context, client *kgo.Client, topic string, cluster *se
 	if err := describeBrokers(ctx, admin, cluster); err != nil {
 		return err
 	}
-	if cluster.Topics, err = describeTopics(ctx, client, topic); err != nil {
+	if cluster.Topics, err = describeTopics(ctx, client, metadata.Brokers.NodeIDs(), topic); err != nil {
 		return err
 	}
 	describeRacks(ctx, client, metadata.Brokers, cluster)

@@ -20,7 +20,7 @@ import (
 const topicsPerRequest = 250
 
 // describeTopics reads the named topic, or else all but the internal ones, in order of name.
-func describeTopics(ctx context.Context, client *kgo.Client, named string) ([]settings.ClusterTopic, error) {
+func describeTopics(ctx context.Context, client *kgo.Client, brokers []int32, named string) ([]settings.ClusterTopic, error) {
 	admin := kadm.NewClient(client)
 	details, err := listTopics(ctx, admin, named)
 	if err != nil {
@@ -28,6 +28,7 @@ func describeTopics(ctx context.Context, client *kgo.Client, named string) ([]se
 	}
 	moving := reassignments(ctx, admin, details)
 	var topics []settings.ClusterTopic
+	heirs := heirs{}
 	for batch := range slices.Chunk(details.Names(), topicsPerRequest) {
 		configs, err := describeConfigs(ctx, client, batch)
 		if err != nil {
@@ -43,12 +44,14 @@ func describeTopics(ctx context.Context, client *kgo.Client, named string) ([]se
 			case err != nil:
 				topic = settings.ClusterTopic{Name: name, Doubt: "the cluster does not describe it: " + err.Error()}
 			}
+			heirs.note(configs[name], len(topics))
 			topics = append(topics, topic)
 		}
 	}
 	if len(topics) == 0 {
 		return nil, errors.New("there is no topic to check, or none that this user may describe")
 	}
+	heirs.compare(ctx, client, brokers, topics)
 	return topics, nil
 }
 
@@ -83,7 +86,7 @@ func denied(operation, named string) error {
 }
 
 // describeConfigs asks by itself, since kadm takes one denied topic for a failure of all.
-func describeConfigs(ctx context.Context, client *kgo.Client, topics []string) (map[string]kmsg.DescribeConfigsResponseResource, error) {
+func describeConfigs(ctx context.Context, client kmsg.Requestor, topics []string) (map[string]kmsg.DescribeConfigsResponseResource, error) {
 	request := kmsg.NewPtrDescribeConfigsRequest()
 	for _, topic := range topics {
 		request.Resources = append(request.Resources, kmsg.DescribeConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic})
@@ -121,7 +124,7 @@ func reassignments(ctx context.Context, admin *kadm.Client, details kadm.TopicDe
 func newTopic(
 	detail kadm.TopicDetail, configs map[string]kmsg.DescribeConfigsResponseResource, moving kadm.ListPartitionReassignmentsResponses,
 ) (settings.ClusterTopic, error) {
-	topic := settings.ClusterTopic{Name: detail.Topic, Configs: map[string]string{}}
+	topic := settings.ClusterTopic{Name: detail.Topic, Configs: map[string]string{}, Disputed: map[string][]string{}}
 	if len(detail.Partitions) == 0 {
 		return topic, cmp.Or(detail.Err, errors.New("it has no partitions"))
 	}

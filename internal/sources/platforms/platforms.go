@@ -4,6 +4,7 @@ package platforms
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"kafkamc/internal/settings"
@@ -75,8 +76,8 @@ func (c MSKCluster) Section() *source.Section {
 	version := c.Version
 	version.Raw = cmp.Or(mskRelease.FindString(version.Raw), version.Raw)
 	source.Dialect{Rank: settings.RankFile}.Take(s, settings.Kafka, version)
-	if v, err := release.Parse(version.Raw); err == nil && !strings.HasSuffix(c.Version.Raw, "kraft") && !release.LastZooKeeper.Before(v) {
-		s.Add(settings.ZooKeeper, "true", settings.RankFile, version.Place.String())
+	if v, err := release.Parse(version.Raw); err == nil && !release.LastZooKeeper.Before(v) {
+		s.Add(settings.ZooKeeper, strconv.FormatBool(!strings.HasSuffix(c.Version.Raw, "kraft")), settings.RankFile, version.Place.String())
 	}
 	// The brokers are a multiple of the zones, which are two or three.
 	switch {

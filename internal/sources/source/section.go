@@ -27,6 +27,8 @@ type Section struct {
 	Cluster string
 	Entries []Entry
 	Timers  []settings.Value
+	// Open has the other values of settings in which the brokers of a live cluster disagree.
+	Open []settings.Fact
 	// Hosted is as in settings.Resolved.
 	Hosted bool
 	// Slots say where a setting that is missing would go.

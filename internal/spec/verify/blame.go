@@ -66,7 +66,7 @@ type blamer struct {
 func (c *Check) regression() (invariants.Property, model.FaultSet, bool) {
 	for _, p := range c.Expect.PropertyList() {
 		want := c.Expect.Properties[p]
-		if set, ok := surprise(c.Result.Properties[p].BreaksWith, want.BreaksWith); ok && (want.Verdict == check.Holds || want.BreaksWith != nil) {
+		if set, ok := surprise(c.Result.Properties[p].BreaksWith, want.BreaksWith); ok && (want.Verdict != check.Violated || want.BreaksWith != nil) {
 			return p, set, true
 		}
 	}
@@ -116,7 +116,7 @@ func (b *blamer) options(ctx context.Context, c *Check, bounds check.Bounds, pro
 // believed is the configuration without its doubts, since those leave nothing to advise.
 func (c *Check) believed() settings.Resolved {
 	resolved := c.Result.Resolved
-	resolved.Unread = nil
+	resolved.Unread, resolved.Open = nil, nil
 	return resolved
 }
 

@@ -86,7 +86,7 @@ func (p *Planner) read(in sources.Input) (_ *sources.Reading, err error) {
 
 // PlanCase is Plan for one case.
 func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
-	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.WithBlanks(c.Bounds)}
+	first := Check{Spec: s.Path, Title: s.Title, Case: c.Name, Line: c.Line, Expect: c.Expect.Askable(c.Bounds).WithBlanks(c.Bounds)}
 	var described []sources.Configuration
 	var configurations []settings.Resolved
 	c.Input.AboutZones = c.Bounds.HasZoneFaults() || c.Expect.Availability != nil && c.Expect.Availability.ZonesDown != nil
@@ -128,15 +128,15 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	return checks, nil
 }
 
-// wantsTraces is true if the length of a trace is checked. It is also true where everything should
-// hold: traces then cost nothing, unless there is a surprise to explain.
+// wantsTraces is true if the length of a trace is checked. It is also true where nothing should
+// be violated: traces then cost nothing, unless there is a surprise to explain.
 func wantsTraces(e spec.Expectation) bool {
 	allHold := true
 	for _, outcome := range e.Properties {
 		if outcome.MaxSteps > 0 {
 			return true
 		}
-		allHold = allHold && outcome.Verdict == check.Holds
+		allHold = allHold && outcome.Verdict != check.Violated
 	}
 	return allHold
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/spec"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -89,13 +90,14 @@ func (c *Check) searchFound() spec.Expectation {
 
 func (c *Check) outcome(property invariants.Property) spec.Outcome {
 	want, got := c.Expect.Properties[property], c.Result.Properties[property]
+	got.BreaksWith = got.Mildest()
 	// An unfinished search still shows a set that should not have broken the property.
 	_, surprising := surprise(got.BreaksWith, want.BreaksWith)
 	switch {
 	case got.Verdict == check.Unknown, want.OrBetter && !surprising:
 		return want
 	case got.Verdict != want.Verdict:
-		return spec.Outcome{Verdict: got.Verdict, BreaksWith: got.BreaksWith}
+		return spec.Outcome{Verdict: got.Verdict, BreaksWith: got.BreaksWith, OrBetter: want.OrBetter}
 	}
 	settled := c.Result.Settled(property)
 	if want.BreaksWith != nil && (settled || surprising) {
@@ -121,7 +123,9 @@ func surprise(found, expected []model.FaultSet) (model.FaultSet, bool) {
 func (c *Check) undecided(property invariants.Property) bool {
 	want, got := c.Expect.Properties[property], c.Result.Properties[property]
 	switch {
-	case got.Verdict == check.Unknown, want.MaxSteps > 0 && got.Trace == nil:
+	case got.Verdict == check.Unknown:
+		return !c.acceptsUnknown(property)
+	case want.MaxSteps > 0 && got.Trace == nil:
 		return true
 	case want.OrBetter && len(c.Result.Unread) > 0:
 		return true
@@ -129,4 +133,30 @@ func (c *Check) undecided(property invariants.Property) bool {
 		return false
 	}
 	return !c.Result.Settled(property)
+}
+
+// acceptsUnknown reports that the property is unknown for no reason that the spec does not give. Where the spec
+// accepts a violation, what is unknown only of other values than the likeliest is no worse.
+func (c *Check) acceptsUnknown(property invariants.Property) bool {
+	want, keys := c.Expect.Properties[property], c.Result.UnknownFor(property)
+	switch {
+	case keys == nil:
+		return false
+	case !want.OrBetter:
+		return slices.Equal(keys, want.DependsOn)
+	case want.Verdict == check.Violated:
+		return c.Result.Properties[property].Withheld == check.Assumed
+	}
+	return !slices.ContainsFunc(keys, func(key settings.Key) bool { return !slices.Contains(want.DependsOn, key) })
+}
+
+// updated is searchFound, with each property that stays unknown however long the search.
+func (c *Check) updated() spec.Expectation {
+	found := c.searchFound()
+	for property, want := range c.Expect.Properties {
+		if keys := c.Result.UnknownFor(property); keys != nil && !c.acceptsUnknown(property) {
+			found.Properties[property] = spec.Outcome{Verdict: check.Unknown, DependsOn: keys, OrBetter: want.OrBetter}
+		}
+	}
+	return found
 }

@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"kafkamc/check"
+	"kafkamc/internal/report"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/spec"
 	"kafkamc/internal/text"
@@ -116,8 +117,11 @@ func (c *Check) explain(palette markup.Palette, withTrace bool) string {
 	if c.Expect.Refusal != "" && c.Refused == "" {
 		b.WriteString("The settings were not refused.\n")
 	}
-	if c.Result.CutShort() && c.Result.Incomplete.Reason != check.Input {
+	if c.Result.CutShort() && (c.Result.Limited() || len(c.Result.Incomplete.Unfinished) > 0) {
 		b.WriteString(markup.Hang("", c.shortfall()))
+	}
+	for _, sentence := range report.Doubts(c.Result) {
+		b.WriteString(markup.Hang("", markup.Plain(sentence)))
 	}
 	found := c.found()
 	if c.Expect.Availability == nil && found.Availability != nil {
@@ -151,8 +155,8 @@ func (c *Check) traceText(palette markup.Palette) string {
 func (c *Check) diff(palette markup.Palette) string {
 	found := c.found()
 	for property, outcome := range c.Result.Properties {
-		if _, expected := found.Properties[property]; expected && outcome.Verdict == check.Unknown && c.Result.CutShort() {
-			found.Properties[property] = spec.Outcome{Verdict: check.Unknown}
+		if _, expected := found.Properties[property]; expected && outcome.Verdict == check.Unknown && c.Result.CutShort() && c.undecided(property) {
+			found.Properties[property] = spec.Outcome{Verdict: check.Unknown, DependsOn: c.Result.UnknownFor(property)}
 		}
 	}
 	want, got := c.Expect.Text(), found.Text()
@@ -176,7 +180,7 @@ func (c *Check) shortfall() string {
 	incomplete := c.Result.Incomplete
 	sentence := fmt.Sprintf("The search was cut short (%s)", incomplete.Reason)
 	if len(incomplete.Unfinished) == 0 {
-		return sentence + " before it had found the traces."
+		return sentence + " after the fault sets of these very settings."
 	}
 	if c.Result.Bounds.Any != 0 {
 		return fmt.Sprintf("%s. The first fault set left is %s.", sentence, incomplete.Unfinished[0])

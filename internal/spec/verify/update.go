@@ -16,9 +16,9 @@ func Update(s *spec.Spec, checks []*Check) (bool, error) {
 		if wanted[i] = c.Expect; c.Expect.Refusal != "" || CutShort(own) {
 			continue
 		}
-		wanted[i] = own[0].searchFound()
+		wanted[i] = own[0].updated()
 		for _, other := range own[1:] {
-			if !other.searchFound().Equal(wanted[i]) {
+			if !other.updated().Equal(wanted[i]) {
 				return false, fmt.Errorf("%s:%d: no one expectation fits both %s and %s; give each topic a case of its own",
 					s.Path, c.Line, own[0].Configuration, other.Configuration)
 			}
@@ -42,5 +42,5 @@ func ofCase(checks []*Check, s *spec.Spec, c spec.Case) []*Check {
 
 // CutShort reports whether a limit, an interrupt or unread input has left some check open.
 func CutShort(checks []*Check) bool {
-	return slices.ContainsFunc(checks, func(c *Check) bool { return c.Result.CutShort() || len(c.Result.Unread) > 0 })
+	return slices.ContainsFunc(checks, func(c *Check) bool { return c.Result.CutShort() && c.Result.Limited() || len(c.Result.Unread) > 0 })
 }

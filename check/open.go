@@ -1,0 +1,215 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"kafkamc/internal/settings"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// This file makes each fact that the input leaves open a variable of the search.
+
+// Dependence is an open fact, with its values by the verdict that they give.
+type Dependence struct {
+	Setting  settings.Key `json:"setting"`
+	Holds    []string     `json:"holds"`
+	Violated []string     `json:"violated"`
+	Unknown  []string     `json:"unknown,omitempty"`
+	// Given has other open facts that must differ from their likeliest values for this one to matter.
+	Given map[settings.Key]string `json:"given,omitempty"`
+}
+
+// OlderRelease is a line of Kafka, such as "4.2", and the minimal sets of faults that break a property on it.
+type OlderRelease struct {
+	Kafka      string           `json:"kafka"`
+	BreaksWith []model.FaultSet `json:"breaks_with"`
+}
+
+const olderUnknown = "the release is assumed, and no-lost-ack was not settled for every older one; name the release"
+
+// A trial is an alternative with what its search found of one property.
+type trial struct {
+	settings.Alternative
+	verdict Verdict
+	// sets are the minimal ones, for no-lost-ack on another release.
+	sets    []model.FaultSet
+	settled bool
+	// limit is why the verdict is unknown, if more time or memory might decide it.
+	limit Reason
+}
+
+// A variation is one property of a question, to be searched for every alternative. Thousands of topics share a few.
+type variation struct {
+	open     *settings.Open
+	bounds   Bounds
+	property invariants.Property
+	whatIf   bool
+}
+
+// vary searches each property that holds, or may yet, for the other values of the open facts. Of several
+// shards, none of which knows whether it holds, the first does so for all.
+func (c *Checker) vary(ctx context.Context, r *runner, q Question, result *Result, known map[variation]varied) error {
+	if q.Open == nil || r.options.Shard.Index > 1 || q.FirstViolation && result.Verdict() == Violated {
+		return nil
+	}
+	options := r.options
+	defer func() { r.options = options }()
+	r.options.Shard, r.options.NoReduce, r.options.Coverage = Shard{}, false, false
+	for _, p := range invariants.All() {
+		outcome := result.Properties[p]
+		if outcome.Verdict != Holds && (outcome.Verdict != Unknown || options.Shard.Count <= 1) || q.Unchecked {
+			continue
+		}
+		v := variation{q.Open, q.Bounds, p, q.OlderReleases && p == invariants.NoLostAck}
+		found, ok := known[v]
+		if !ok {
+			trials, err := c.try(ctx, r, v, q.Settings, &result.Stats)
+			if err != nil {
+				return err
+			}
+			found = conclude(trials, q.Settings)
+			known[v] = found
+		}
+		if found.olderUnknown {
+			result.Warn(olderUnknown)
+		}
+		if found.limit != "" && result.Incomplete == nil {
+			result.Incomplete = &Incomplete{Reason: found.limit, Finished: result.Bounds.FaultSets()}
+		}
+		outcome.DependsOn, outcome.OnOlderReleases = found.dependsOn, found.older
+		result.Properties[p] = outcome
+	}
+	return nil
+}
+
+// try leaves out an alternative if a part of its changes is known to be enough for the property not to hold.
+func (c *Checker) try(ctx context.Context, r *runner, v variation, likeliest settings.Settings, stats *Stats) (trials []trial, _ error) {
+	var failed []trial
+	for _, a := range v.open.Alternatives() {
+		// More replicas take far longer to search, so they wait until nothing else decides.
+		costly := a.Settings.RF > likeliest.RF && failed != nil
+		if a.WhatIf && !v.whatIf || costly || slices.ContainsFunc(failed, func(t trial) bool { return isPartOf(t.Changed, a.Changed) }) {
+			continue
+		}
+		t, err := c.tryOne(ctx, r, v, a, stats)
+		if _, impossible := errors.AsType[*ImpossibleError](err); impossible {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if trials = append(trials, t); t.verdict != Holds && !a.WhatIf {
+			failed = append(failed, t)
+		}
+	}
+	return trials, nil
+}
+
+func isPartOf(some, all []settings.Key) bool {
+	return len(some) < len(all) && !slices.ContainsFunc(some, func(key settings.Key) bool { return !slices.Contains(all, key) })
+}
+
+func (c *Checker) tryOne(ctx context.Context, r *runner, v variation, a settings.Alternative, stats *Stats) (trial, error) {
+	if a.Unmodelled {
+		return trial{Alternative: a, verdict: Unknown, settled: a.WhatIf}, nil
+	}
+	listed := v.property == invariants.NoLostAck && slices.Equal(a.Changed, []settings.Key{settings.Kafka})
+	q := Question{
+		Resolved: Resolved{Settings: a.Settings}, Bounds: v.bounds.For(a.Expires), Properties: []invariants.Property{v.property}, FirstViolation: !listed,
+	}
+	k, err := q.key()
+	if err != nil {
+		return trial{}, err
+	}
+	k.alternative = true
+	found, err := c.recall(ctx, r, k, false)
+	if err != nil {
+		return trial{}, err
+	}
+	stats.Add(found.Stats)
+	found.Resolved = q.Resolved
+	t := trial{Alternative: a, settled: !listed || found.Settled(v.property)}
+	if found.withhold(); listed {
+		t.sets = found.Properties[v.property].BreaksWith
+	}
+	if t.verdict = found.Verdict(); t.verdict == Unknown && found.Limited() {
+		t.limit = found.Incomplete.Reason
+	}
+	return t, nil
+}
+
+// varied is what the trials of one property come to.
+type varied struct {
+	dependsOn    []Dependence
+	older        []OlderRelease
+	olderUnknown bool
+	limit        Reason
+}
+
+func conclude(trials []trial, likeliest settings.Settings) (v varied) {
+	trials = append([]trial{{Alternative: settings.Alternative{Settings: likeliest}, verdict: Holds, settled: true}}, trials...)
+	for _, t := range trials {
+		if t.sets != nil && t.Settings.Kafka.Before(likeliest.Kafka) {
+			v.older = append(v.older, OlderRelease{t.Settings.Kafka.String(), t.sets})
+		}
+		if t.WhatIf {
+			v.olderUnknown = v.olderUnknown || !t.settled
+			continue
+		}
+		v.limit = cmp.Or(v.limit, t.limit)
+		for _, key := range t.Changed {
+			if t.verdict != Holds && !slices.ContainsFunc(v.dependsOn, func(d Dependence) bool { return d.Setting == key }) {
+				v.dependsOn = append(v.dependsOn, dependence(trials, key, t.others(key)))
+			}
+		}
+	}
+	return v
+}
+
+// dependence sorts the values of key by their verdicts, in the trials whose other changes are those given.
+func dependence(trials []trial, key settings.Key, given map[settings.Key]string) Dependence {
+	d := Dependence{Setting: key, Holds: []string{}, Violated: []string{}, Given: given}
+	for _, t := range trials {
+		if list := map[Verdict]*[]string{Holds: &d.Holds, Violated: &d.Violated, Unknown: &d.Unknown}[t.verdict]; !t.WhatIf && maps.Equal(t.others(key), given) {
+			*list = append(*list, t.Settings.Text(key))
+		}
+	}
+	return d
+}
+
+// others are the trial's changes besides that of key, or nil if it has none.
+func (t trial) others(key settings.Key) (changes map[settings.Key]string) {
+	for _, other := range t.Changed {
+		if other == key {
+			continue
+		}
+		if changes == nil {
+			changes = map[settings.Key]string{}
+		}
+		changes[other] = t.Settings.Text(other)
+	}
+	return changes
+}
+
+// mergeVariations takes what the first shard has found for the open facts, where the whole search leaves a use for it.
+func (r *Result) mergeVariations(shards []Result) {
+	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(warning string) bool { return warning == olderUnknown })
+	for p, outcome := range r.Properties {
+		if outcome.Verdict != Holds && outcome.Withheld == "" {
+			continue
+		}
+		outcome.DependsOn, outcome.OnOlderReleases = nil, nil
+		for _, shard := range shards {
+			outcome.DependsOn = append(outcome.DependsOn, shard.Properties[p].DependsOn...)
+			outcome.OnOlderReleases = append(outcome.OnOlderReleases, shard.Properties[p].OnOlderReleases...)
+			if p == invariants.NoLostAck && slices.Contains(shard.Warnings, olderUnknown) {
+				r.Warn(olderUnknown)
+			}
+		}
+		r.Properties[p] = outcome
+	}
+}

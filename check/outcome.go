@@ -1,0 +1,79 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"kafkamc/model"
+	"kafkamc/traces"
+)
+
+// Outcome is a property's verdict with its evidence.
+type Outcome struct {
+	Verdict Verdict `json:"verdict"`
+	// BreaksWith lists the minimal fault sets found: the fewest first, then those that need no stall, then the mildest.
+	BreaksWith []model.FaultSet `json:"breaks_with,omitempty"`
+	// NeedsStall are those of them that break nothing if the producer and the brokers are prompt. For those also
+	// in NeedsBrokerStall a broker must stall; for the rest a stalled producer is enough. StallUnknown are
+	// those for which that was not settled.
+	NeedsStall       []model.FaultSet `json:"needs_stall,omitempty"`
+	NeedsBrokerStall []model.FaultSet `json:"needs_broker_stall,omitempty"`
+	StallUnknown     []model.FaultSet `json:"stall_unknown,omitempty"`
+	// OnlyFresh and OnlyEstablished are those that harm just one of the two producers, where both were searched.
+	OnlyFresh       []model.FaultSet `json:"only_fresh,omitempty"`
+	OnlyEstablished []model.FaultSet `json:"only_established,omitempty"`
+	// Trace is for the first set. It is missing if its search was cut short or not wanted.
+	Trace *traces.Trace `json:"trace,omitempty"`
+	// AnyRecords: with uncounted faults, it holds for any number of records too.
+	AnyRecords bool `json:"any_records,omitempty"`
+	// Withheld says why the verdict is unknown, if the search itself ran to its end and found no violation.
+	Withheld Reason `json:"withheld,omitempty"`
+	// DependsOn has the facts that the input leaves open, and for some of whose values the property does not hold.
+	DependsOn []Dependence `json:"depends_on,omitempty"`
+	// OnOlderReleases lists the lines of Kafka on which no-lost-ack is violated, newest first, if it
+	// holds on a release that was only assumed.
+	OnOlderReleases []OlderRelease `json:"on_older_releases,omitempty"`
+}
+
+// Subsets are the lists that say more of some sets of BreaksWith, by their JSON keys.
+func (o *Outcome) Subsets() map[string]*[]model.FaultSet {
+	return map[string]*[]model.FaultSet{
+		"needs_stall": &o.NeedsStall, "needs_broker_stall": &o.NeedsBrokerStall, "stall_unknown": &o.StallUnknown,
+		"only_fresh": &o.OnlyFresh, "only_established": &o.OnlyEstablished,
+	}
+}
+
+// Mildest is BreaksWith with the fewest and mildest first, whether or not they need a stall.
+func (o Outcome) Mildest() []model.FaultSet {
+	return slices.SortedFunc(slices.Values(o.BreaksWith), model.FaultSet.Compare)
+}
+
+func (o Outcome) stall(set model.FaultSet) traces.Stall {
+	switch {
+	case slices.Contains(o.NeedsStall, set):
+		return traces.StallNeeded
+	case slices.Contains(o.StallUnknown, set):
+		return traces.StallUnsettled
+	}
+	return traces.StallNeedless
+}
+
+// where is the sets of BreaksWith that are wanted, or nil if none is.
+func (o Outcome) where(wanted func(model.FaultSet) bool) (sets []model.FaultSet) {
+	for _, set := range o.BreaksWith {
+		if wanted(set) {
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+// order puts the most ordinary set first, and leaves in each subset only sets of BreaksWith, in that order.
+func (o *Outcome) order() {
+	slices.SortFunc(o.BreaksWith, func(a, b model.FaultSet) int {
+		return cmp.Or(cmp.Compare(a.Total(), b.Total()), cmp.Compare(o.stall(a), o.stall(b)), a.Compare(b))
+	})
+	for _, subset := range o.Subsets() {
+		*subset = o.where(func(set model.FaultSet) bool { return slices.Contains(*subset, set) })
+	}
+}

@@ -1,0 +1,121 @@
+package check
+
+import (
+	"slices"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/invariants"
+	"kafkamc/model"
+)
+
+// doubts are why a search that finds no violation may be no proof for the user's system. The first that applies is given.
+var doubts = []struct {
+	reason Reason
+	// setting is the one to look at, unless the outcome lists them.
+	setting settings.Key
+	applies func(Result, invariants.Property) bool
+}{
+	{Input, "", func(r Result, _ invariants.Property) bool { return len(r.Unread) > 0 }},
+	{Client, settings.Client, func(r Result, p invariants.Property) bool { return len(r.ReachableBugs(p)) > 0 }},
+	{Records, settings.Events, func(r Result, p invariants.Property) bool {
+		return r.Settings.Events.Writes() >= model.MaxRecords && !r.Properties[p].AnyRecords
+	}},
+	{Metadata, settings.Controllers, func(r Result, _ invariants.Property) bool { return r.losesVoters() }},
+	{Assumed, "", func(r Result, p invariants.Property) bool { return r.Properties[p].DependsOn != nil }},
+}
+
+func (r Result) doubt(p invariants.Property) Reason {
+	for _, d := range doubts {
+		if d.applies(r, p) {
+			return d.reason
+		}
+	}
+	return ""
+}
+
+// withhold makes unknown whatever would hold, and is in doubt.
+func (r *Result) withhold() {
+	for _, p := range invariants.All() {
+		outcome, asked := r.Properties[p]
+		if !asked || outcome.Verdict != Holds && !r.Unchecked {
+			continue
+		}
+		reason := r.doubt(p)
+		if reason == "" {
+			continue
+		}
+		r.Properties[p] = Outcome{Verdict: Unknown, Withheld: reason, DependsOn: outcome.DependsOn, OnOlderReleases: outcome.OnOlderReleases}
+		if r.Incomplete != nil {
+			continue
+		}
+		r.Incomplete = &Incomplete{Reason: reason, Finished: r.Bounds.FaultSets()}
+		if reason == Input {
+			r.Incomplete.Place = r.Unread[0].Place
+		}
+	}
+}
+
+// UnknownFor lists the settings that leave p unknown however long the search may take. It is empty if p is
+// decided, or if a limit or unread input is to blame.
+func (r Result) UnknownFor(p invariants.Property) (keys []settings.Key) {
+	outcome := r.Properties[p]
+	if outcome.Verdict != Unknown || len(r.Unread) > 0 || r.Limited() {
+		return nil
+	}
+	for _, d := range doubts {
+		if d.setting != "" && (d.reason == outcome.Withheld || outcome.Withheld == "" && d.reason == r.Incomplete.Reason) {
+			keys = append(keys, d.setting)
+		}
+	}
+	for _, d := range outcome.DependsOn {
+		keys = append(keys, d.Setting)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Limited reports that the search is unfinished for a reason other than what is unknown of the user's system.
+func (r Result) Limited() bool {
+	return r.Incomplete != nil && !slices.Contains([]Reason{Input, Client, Records, Metadata, Assumed}, r.Incomplete.Reason)
+}
+
+// ReachableBugs are the known bugs of the client that can break p within the bounds.
+func (r Result) ReachableBugs(p invariants.Property) []clients.Bug {
+	b := r.Bounds
+	faultless := b.Faults.Total() == 0 && b.Any == 0 && r.Settings.Events == ""
+	return slices.DeleteFunc(r.Settings.Bugs(), func(bug clients.Bug) bool {
+		return bug.Breaks != p || faultless || b.Records < bug.Records && b.Any == 0
+	})
+}
+
+// losesVoters reports that the faults or the events can destroy the disks of half of the controller's voters.
+func (r Result) losesVoters() bool {
+	if r.Settings.Zones == "" || r.Settings.Controllers == "" {
+		return false
+	}
+	config := r.Settings.Model(1)
+	voters := config.Layout.VotersByZone()
+	anywhere, total, lost := int(r.Bounds.Faults[model.ZoneLoss]), 0, 0
+	if r.Bounds.Any.Has(model.ZoneLoss) {
+		anywhere = model.MaxZones
+	}
+	for _, n := range voters {
+		total += int(n)
+	}
+	for _, e := range config.Story.Events() {
+		// Voters that never return cannot come back empty.
+		switch z := e.Target.Zones[0]; {
+		case e.Fault != model.ZoneLoss || e.Lost:
+		case z == 0:
+			anywhere++
+		default:
+			lost, voters[z] = lost+int(voters[z]), 0
+		}
+	}
+	slices.Sort(voters[:])
+	for _, n := range voters[max(len(voters)-anywhere, 0):] {
+		lost += int(n)
+	}
+	return 2*lost >= total
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"kafkamc/check"
+	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/internal/settings/release"
+	"kafkamc/internal/text/markup"
+	"kafkamc/model"
+)
+
+// withheld says why a property is unknown although the search found no violation.
+var withheld = map[check.Reason]string{
+	check.Input:    "it would hold, but input that was not read may break it",
+	check.Client:   "it would hold, but a known bug of this client can break it",
+	check.Records:  fmt.Sprintf("the events take all %d records that fit the model, and one more may break it", model.MaxRecords),
+	check.Metadata: "it would hold, but zone-loss can take the controllers' metadata with it, which is not modelled",
+}
+
+// facts are the settings that the input can leave open.
+var facts = map[settings.Key]struct {
+	name string
+	// flag and source would settle it.
+	flag, source string
+	// phrase names some of all the values tried. It is nil if "KEY=VALUE" will do.
+	phrase func(some, all []string) string
+}{
+	settings.Kafka:           {"the Kafka release", "--kafka", "--bootstrap-server", releasePhrase},
+	settings.ELR:             {"ELR", "--elr or --elr=false", "--bootstrap-server", nil},
+	settings.ZooKeeper:       {"the kind of controller", "--zookeeper or --zookeeper=false", "the brokers' configuration", nil},
+	settings.Client:          {"the client or its release", "--client NAME:RELEASE", "the producer's log", clientPhrase},
+	settings.RF:              {"the replication factor", "--rf", "the cluster's configuration", nil},
+	settings.MinISR:          {"min.insync.replicas", "--min-isr", "the cluster's configuration", nil},
+	settings.UncleanElection: {"unclean election", "--unclean-election=false", "the cluster's configuration", nil},
+	settings.Fsync:           {"fsync", "--fsync=false", "the cluster's configuration", nil},
+}
+
+func factNames(list []check.Dependence) string {
+	var names []string
+	for _, d := range list {
+		names = append(names, cmp.Or(facts[d.Setting].name, string(d.Setting)))
+	}
+	return english.WordSeries(names, "and")
+}
+
+// dependenceSentences say, for each open fact that a verdict depends on, which values give what, and how to settle it.
+func dependenceSentences(r check.Result) (sentences []string) {
+	var details []string
+	about := map[string][]string{}
+	for _, property := range checked(r) {
+		if r.Properties[property].Withheld == "" {
+			continue
+		}
+		for _, d := range r.Properties[property].DependsOn {
+			detail := dependencePhrase(d)
+			if about[detail] = append(about[detail], property.String()); len(about[detail]) == 1 {
+				details = append(details, detail)
+			}
+		}
+	}
+	for _, detail := range details {
+		verb := english.PluralWord(len(about[detail]), "depends", "depend")
+		sentences = append(sentences, fmt.Sprintf("%s %s on %s.", english.WordSeries(about[detail], "and"), verb, detail))
+	}
+	return sentences
+}
+
+// dependencePhrase reads as "ELR: it holds with elr=true, and is violated with elr=false; to settle it, give ...".
+func dependencePhrase(d check.Dependence) string {
+	fact, all := facts[d.Setting], slices.Concat(d.Holds, d.Violated, d.Unknown)
+	var clauses []string
+	for i, values := range [][]string{d.Holds, d.Violated, d.Unknown} {
+		if len(values) == 0 {
+			continue
+		}
+		phrase := string(d.Setting) + "=" + english.WordSeries(slices.Sorted(slices.Values(values)), "or")
+		if fact.phrase != nil {
+			phrase = fact.phrase(values, all)
+		}
+		clauses = append(clauses, []string{"holds", "is violated", "is unknown"}[i]+" with "+phrase)
+	}
+	var given string
+	for _, key := range slices.Sorted(maps.Keys(d.Given)) {
+		given += fmt.Sprintf("given %s=%s, ", key, d.Given[key])
+	}
+	return fmt.Sprintf("%s: %sit %s; to settle it, give %s, or pass %s", factNames([]check.Dependence{d}), given,
+		strings.Join(clauses, ", and "), fact.flag, fact.source)
+}
+
+// runs calls visit with the first and last index of each run of all that is among some.
+func runs(some, all []string, visit func(first, last int)) {
+	for first := 0; first < len(all); first++ {
+		last := first
+		for slices.Contains(some, all[first]) && last+1 < len(all) && slices.Contains(some, all[last+1]) {
+			last++
+		}
+		if slices.Contains(some, all[first]) {
+			visit(first, last)
+		}
+		first = last
+	}
+}
+
+// releasePhrase reads as "Kafka 2.1 to 3.9 and 4.2".
+func releasePhrase(some, all []string) string {
+	all = slices.SortedFunc(slices.Values(all), func(a, b string) int {
+		x, _ := release.Parse(a) // What does not parse sorts first.
+		y, _ := release.Parse(b)
+		return x.Compare(y)
+	})
+	var ranges []string
+	runs(some, all, func(first, last int) {
+		ranges = append(ranges, strings.Join(slices.Compact([]string{all[first], all[last]}), " to "))
+	})
+	return "Kafka " + english.WordSeries(ranges, "and")
+}
+
+// clientPhrase reads as "java before 3.0.0 and librdkafka". Each release tried stands for those up to the next.
+func clientPhrase(some, all []string) string {
+	byName := map[string][]string{}
+	for _, value := range all {
+		if name, _, versioned := strings.Cut(value, ":"); versioned {
+			byName[name] = append(byName[name], value)
+		}
+	}
+	var ranges []string
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		tried := byName[name]
+		version := func(value string) release.Version {
+			c, _ := clients.Parse(value) // What does not parse sorts first.
+			return c.Version
+		}
+		slices.SortFunc(tried, func(a, b string) int { return version(a).Compare(version(b)) })
+		runs(some, tried, func(first, last int) {
+			text := name
+			if first > 0 {
+				text += " from " + version(tried[first]).String()
+			}
+			if last+1 < len(tried) {
+				text += " before " + version(tried[last+1]).String()
+			}
+			ranges = append(ranges, text)
+		})
+	}
+	if ranges == nil {
+		ranges = some
+	}
+	return english.WordSeries(ranges, "and")
+}
+
+// Doubts says of each property that would hold why it is unknown, unless input was not read. It repeats no sentence.
+func Doubts(results ...check.Result) (sentences []string) {
+	for _, r := range results {
+		own := dependenceSentences(r)
+		for _, property := range checked(r) {
+			if reason := r.Properties[property].Withheld; withheld[reason] != "" && reason != check.Input {
+				own = append(own, fmt.Sprintf("%s is unknown: %s.", property, withheld[reason]))
+			}
+		}
+		sentences = append(sentences, slices.DeleteFunc(own, func(s string) bool { return slices.Contains(sentences, s) })...)
+	}
+	return sentences
+}
+
+// explainDoubts says why the cells of finished rows are unknown.
+func (m matrix) explainDoubts(p page) {
+	for _, note := range Doubts(m.rows...) {
+		var rows []int
+		for i, r := range m.rows {
+			if slices.Contains(Doubts(r), note) {
+				rows = append(rows, i+1)
+			}
+		}
+		p.alert(fmt.Sprintf("In %s %s, %s", english.PluralWord(len(rows), "row", ""), markup.Join(rows, ", "), note))
+	}
+}

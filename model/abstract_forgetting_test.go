@@ -1,0 +1,134 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"kafkamc/explore"
+)
+
+// reloadsAhead is the abstraction Reloads, which breaks when a broker that has restarted is to lead.
+type reloadsAhead struct{ *Model }
+
+func (reloadsAhead) Broken(s *State) explore.Set {
+	if s.ReloadedLeads() {
+		return 1
+	}
+	return 0
+}
+
+func forgetfulScenario(seed int) scenario {
+	random := rand.New(rand.NewPCG(uint64(seed), 5))
+	c := randomScenario(random, oneOf(random, size{1, 2, 0}, size{1, 3, 0}, size{2, 2, 0}, size{2, 2, 0}, size{2, 2, 0}))
+	c.Producer = Producer{Acks: AcksAll, Idempotence: true, Retries: 1000, MaxInFlight: 5, Fresh: c.Producer.Fresh}
+	c.faults[oneOf(random, Crash, Restart, PowerLoss)]++
+	c.faults[oneOf(random, Rebalance, Restart, Crash, Partition, DiskLoss, Drop, Expire)]++
+	c.varyBySeed(seed)
+	return c
+}
+
+// forgetsWherePruned goes on from each state that MayForget prunes, and reports if a leader then refuses a
+// batch that it has forgotten. It also counts the states pruned, and such refusals elsewhere.
+func forgetsWherePruned(ctx context.Context, c scenario, spoil func(*State)) (pruned, refusals int, err error) {
+	m := New(c.Config, Options{Faults: c.faults, Reduction: KeepTraces, NeedsForgetting: true})
+	untimed := c.Config
+	untimed.Timing = AnyTiming
+	cluster := New(untimed, Options{Faults: c.faults, Reduction: KeepVerdicts, Abstraction: Reloads})
+	ahead := explore.NewLookahead[State](ctx, reloadsAhead{cluster}, explore.NewMemo(1<<24))
+	mayLead := func(s *State) bool {
+		spoil(s)
+		return ahead.MayBreak(s) != 0
+	}
+	type visit struct {
+		State
+		pruned bool
+	}
+	var out State
+	seen := map[visit]bool{}
+	for pending := []visit{{State: initial(m)}}; len(pending) > 0 && err == nil; {
+		from := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		m.Next(&from.State, func(to *State) {
+			if to.forgetting == 0 {
+				if refusals++; from.pruned {
+					err = fmt.Errorf("%v: %+v follows a state that was pruned", c, m.step)
+				}
+				return
+			}
+			next := visit{pruned: from.pruned || !cluster.MayForget(to, &out, mayLead)}
+			m.Canonical(to)
+			if next.State = *to; !seen[next] {
+				seen[next], pending = true, append(pending, next)
+				pruned += map[bool]int{true: 1}[next.pruned]
+			}
+		})
+	}
+	return pruned, refusals, err
+}
+
+const forgetfulSeeds = 40
+
+func TestNoRunToAForgetfulLeaderIsPruned(t *testing.T) {
+	t.Parallel()
+	both := 0
+	for seed := range forgetfulSeeds {
+		c := forgetfulScenario(seed)
+		if !Reloads.Covers(c.Config, c.faults) {
+			continue
+		}
+		pruned, refusals, err := forgetsWherePruned(t.Context(), c, func(*State) {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		both += min(pruned, refusals, 1)
+	}
+	if both < forgetfulSeeds/4 {
+		t.Errorf("only %d scenarios had both a state to prune and a forgetful leader", both)
+	}
+}
+
+func TestABrokenLookaheadForForgettingIsCaught(t *testing.T) {
+	for name, spoil := range map[string]func(*State){
+		"no broker has restarted yet": func(s *State) { s.replicas[0].reloaded, s.replicas[1].reloaded = false, false },
+		"no fault is left":            func(s *State) { s.budget = FaultSet{} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range forgetfulSeeds {
+				if _, _, err := forgetsWherePruned(t.Context(), forgetfulScenario(seed), spoil); err != nil {
+					return
+				}
+			}
+			t.Error("nothing was pruned wrongly")
+		})
+	}
+}
+
+// Until a leader has forgotten a batch, the producer can be in no state that the abstract log lacks without that hazard.
+func TestTheAbstractLogNeedsForgettingOnlyWhereALeaderForgets(t *testing.T) {
+	t.Parallel()
+	narrowed := 0
+	for seed := range forgetfulSeeds {
+		c := forgetfulScenario(seed)
+		if !AbstractLog.Covers(c.Config, c.faults) {
+			continue
+		}
+		possible := producerViews(abstractLog(c, func(m *Model) { m.options.Losses.NotFromCache = true }))
+		if len(possible) < len(producerViews(abstractLog(c, func(*Model) {}))) {
+			narrowed++
+		}
+		m := New(c.Config, Options{Faults: c.faults, Reduction: KeepVerdicts, NeedsForgetting: true})
+		sh := shadow{m, []State{initial(m)}}
+		sh.spread(func(_, to *State, _ Step) bool { return to.forgetting != 0 }, func(s *State) bool {
+			if v := producerViewOf(s); !possible[v] {
+				t.Fatalf("%v: the abstract log cannot reach %+v", c, v)
+			}
+			return false
+		})
+	}
+	if narrowed < forgetfulSeeds/8 {
+		t.Errorf("the hazard made a difference in only %d scenarios", narrowed)
+	}
+}
