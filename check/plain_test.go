@@ -2,6 +2,7 @@ package check
 
 import (
 	"flag"
+	"maps"
 	"slices"
 	"testing"
 
@@ -241,7 +242,7 @@ func TestEachPropertyAloneAgreesWithAnUnreducedSearch(t *testing.T) {
 			t.Parallel()
 			verdicts := map[Verdict]bool{}
 			for flags, faults := range map[string]string{
-				"rf=2 min-isr=2":                          "crash:1",
+				"rf=2 min-isr=2 fresh-producer=false":     "crash:1",
 				"rf=2 retries=1 idempotence=false":        "drop:1 rebalance:1",
 				"rf=2 acks=1":                             "power-loss:2",
 				"rf=1 client=librdkafka idempotence=true": "crash:1 disk-loss:1",
@@ -258,5 +259,48 @@ func TestEachPropertyAloneAgreesWithAnUnreducedSearch(t *testing.T) {
 				t.Errorf("the cases give only %v; add one with the other verdict", verdicts)
 			}
 		})
+	}
+}
+
+// The search takes one producer for both unless it is idempotent.
+func TestOnlyAnIdempotentProducerIsFresh(t *testing.T) {
+	for flags, same := range map[string]bool{"idempotence=false": true, "acks=1": true, "idempotence=true": false} {
+		question := ask(t, "rf=2 "+flags, 2, 2, "rebalance:1 crash:1 drop:1")
+		search, set := plainSearch{question, map[plainKey]plainFinding{}}, model.FaultSet{model.Rebalance: 1, model.Drop: 1}
+		established, fresh := search.search(plainKey{set: set}), search.search(plainKey{set: set, fresh: true})
+		if maps.Equal(established.steps, fresh.steps) != same {
+			t.Errorf("%s: an established producer is harmed in %v steps, and a fresh one in %v", flags, established.steps, fresh.steps)
+		}
+	}
+}
+
+// Here the search is cut down to the runs in which a leader forgets a batch.
+func TestTheSearchForAForgetfulLeaderAgreesWithAPlainOne(t *testing.T) {
+	verdicts := map[Verdict]int{}
+	for _, faults := range []string{"crash:2", "restart:2", "restart:1 rebalance:1", "crash:1 drop:1", "crash:1 partition:1"} {
+		for _, timing := range []model.Timing{model.AnyTiming, model.Prompt} {
+			question := ask(t, "rf=2 fresh-producer=false", 2, 2, faults)
+			question.Bounds.Timing = timing
+			k, err := question.key()
+			if err != nil {
+				t.Fatal(err)
+			}
+			r := newRunner(Options{Workers: 1})
+			in, set := r.inquire(k, false).producers[0], question.Bounds.Faults
+			broken, err := in.search(t.Context(), set, bit(invariants.NoDuplicate))
+			if r.engine.Close(); err != nil {
+				t.Fatal(err)
+			}
+			if in.forgetful[set] == 0 {
+				continue
+			}
+			want, _ := plainSearch{question, nil}.timed(set, invariants.NoDuplicate, []bool{false}, timing)
+			if verdicts[want]++; (broken != 0) != (want == Violated) {
+				t.Errorf("%s with %s timing: the plain search says %s, and the other disagrees", faults, timing, want)
+			}
+		}
+	}
+	if verdicts[Holds] == 0 || verdicts[Violated] == 0 {
+		t.Errorf("the cut-down searches gave only %v", verdicts)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"kafkamc/model"
 )
 
-// stallLimit bounds each search that only qualifies a violation. A question with prompt timing has none.
+// stallLimit bounds each reduced search that only qualifies a violation. A question with prompt timing has none.
 const stallLimit = 300_000
 
 // A harm is a set of faults with a property that it breaks.
@@ -66,7 +66,9 @@ func (in *inquiry) searchTimed(ctx context.Context, timing model.Timing, harms [
 	timed := map[*searcher]*searcher{}
 	for _, producer := range in.producers {
 		timed[producer] = in.searcher(producer.config)
-		timed[producer].config.Timing, timed[producer].limit = timing, stallLimit
+		if timed[producer].config.Timing = timing; !in.options.NoReduce {
+			timed[producer].limit = stallLimit
+		}
 	}
 	remain = map[harm]*searcher{}
 	for _, h := range harms {

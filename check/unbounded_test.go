@@ -74,7 +74,7 @@ func TestCompleteListAgreesWithTheExactModel(t *testing.T) {
 				}
 				// One record keeps the exact search of three faults quick, and is enough for these losses.
 				bounded := ask(t, flags, 1, 3, faults)
-				got := slices.DeleteFunc(r.Properties[p].BreaksWith, func(set model.FaultSet) bool { return !bounded.Bounds.Allow(set) })
+				got := slices.DeleteFunc(r.Properties[p].Mildest(), func(set model.FaultSet) bool { return !bounded.Bounds.Allow(set) })
 				if want := exactSets(t, bounded, p); !slices.Equal(got, want) {
 					t.Errorf("got %v, but the exact model has %v", got, want)
 				}

@@ -95,7 +95,7 @@ func TestAWayHasTheFewestStepsOfAnyKindOfFault(t *testing.T) {
 func TestASearchFromAWalkAgreesWithAnUnreducedOne(t *testing.T) {
 	setups := []string{"acks=1 rf=2", "rf=2", "rf=2 min-isr=2", "rf=2 idempotence=false", "rf=2 min-isr=2 kafka=2.8", "rf=2 unclean-election=true fsync=true"}
 	verdicts := map[Verdict]int{}
-	for seed := range uint64(40) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := startWalk(t, setups[random.IntN(len(setups))], Limits{Records: new(1 + random.IntN(2)), MaxFaults: new(2)})
 		for n := random.IntN(14); len(w.Next()) > 0 && (n > 0 || w.Faults.Total() == 0); n-- {

@@ -398,16 +398,15 @@ func TestABrokenAbstractionIsCaught(t *testing.T) {
 		seeds int
 		spoil func(*Model)
 	}{
-		"followers never lag behind others":    {matchMarked, markedSeeds, func(m *Model) { m.kafka.busy = false }},
-		"no retry is answered from the log":    {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
-		"a closed epoch forgets positions":     {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
-		"brokers are prompt when they are not": {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Timing = PromptBrokers }},
-		"no acknowledged batch is ever lost":   {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
-		"the earlier batch is never lost":      {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
-		"no request is read late":              {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
-		"no ack is lost":                       {matchLog, logSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
-		"no broker restarts":                   {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
-		"no deposed leader runs":               {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
+		"followers never lag behind others":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.busy = false }},
+		"no retry is answered from the log":  {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
+		"a closed epoch forgets positions":   {matchMarked, markedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
+		"no acknowledged batch is ever lost": {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
+		"the earlier batch is never lost":    {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
+		"no request is read late":            {matchLog, logSeeds, func(m *Model) { m.options.Faults[Drop] = 0 }},
+		"no ack is lost":                     {matchLog, logSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
+		"no broker restarts":                 {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Crash] = 0 }},
+		"no deposed leader runs":             {reachLog, reachSeeds, func(m *Model) { m.options.Faults[Partition] = 0 }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -67,7 +67,7 @@ func TestCauses(t *testing.T) {
 		{"no-lost-ack", "rf=1 fsync=true", "crash:1 power-loss:1", "recognises A", "its crash in step 2 came before the sync"},
 		{"no-lost-ack", "rf=2", "crash:1 power-loss:1", "commits A", "shrunk to b1 alone and min.isr=1 allows that; b1 loses it in a power loss"},
 		{"no-lost-ack", "rf=2 unclean-election=true", "partition:1", "from outside the ISR", "unclean election makes b2 the leader"},
-		{"no-lost-ack", "rf=2 min-isr=2", "crash:1 power-loss:1", "last known leader", "b1 still has A, but left the ELR in step 8 because of its unclean stop"},
+		{"no-lost-ack", "rf=2 min-isr=2", "crash:1 power-loss:1", "last known leader", "b1 still has A, but left the ELR in step 9 because of its unclean stop"},
 		{"no-lost-ack", "rf=2 min-isr=2", "restart:1 torn-roll:1", "accepts ISR 1,2", "not at the hole from step 6"},
 		{"no-lost-ack", "min-isr=2 kafka=3.9 events=lag b2; crash b1; disk-loss b3", "", "last in the ISR", "it lost A in step 11: without ELR"},
 		{"no-lost-ack", "min-isr=2 kafka=4.2 events=lag b3; restart b2; disk-loss b1; return b1", "", "wrongly drops b2", "a bug of this release drops b2 from the ELR"},
