@@ -20,7 +20,7 @@ type block struct {
 	setups, faults []string
 }
 
-const standard = "kafka=4.4 rf=3 min-isr=2 acks=all max-in-flight=5"
+const standard = "kafka=4.4 rf=3 min-isr=2 acks=all max-in-flight=5 fresh-producer=false"
 
 var (
 	singles = []string{"drop:1", "crash:1", "partition:1", "power-loss:1", "disk-loss:1"}

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -116,7 +117,7 @@ func environment(cell check.Question, open []invariants.Property) []string {
 	set("max-in-flight", s.MaxInFlight)
 	set("records", cell.Bounds.Records)
 	for name, on := range map[string]bool{
-		"idempotence": s.Idempotence, "fresh-producer": s.FreshProducer,
+		"idempotence": s.Idempotence, "fresh-producer": s.FreshProducer == settings.Fresh,
 		"unclean-election": s.UncleanElection, "fsync": s.Fsync, "elr": s.ELR,
 	} {
 		if on {

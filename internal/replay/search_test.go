@@ -30,11 +30,10 @@ func (q question) search(t *testing.T) Counterexample {
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome := results[0].Properties[q.property]
-	if outcome.Trace == nil {
+	if outcome := results[0].Properties[q.property]; outcome.Trace == nil {
 		t.Fatalf("%s is %q, so there is nothing to replay", q.property, outcome.Verdict)
 	}
-	return Counterexample{Settings: request.Settings, Property: q.property, Trace: *outcome.Trace}
+	return Counterexamples(results[0])[0]
 }
 
 var leaderCrash = question{"acks=1 rf=3", "crash:1", 1, invariants.NoLostAck}

@@ -53,8 +53,8 @@ func factNames(list []check.Dependence) string {
 
 // dependenceSentences say, for each open fact that a verdict depends on, which values give what, and how to settle it.
 func dependenceSentences(r check.Result) (sentences []string) {
-	var details []string
-	about := map[string][]string{}
+	var details [][2]string
+	about := map[[2]string][]string{}
 	for _, property := range checked(r) {
 		if r.Properties[property].Withheld == "" {
 			continue
@@ -68,13 +68,14 @@ func dependenceSentences(r check.Result) (sentences []string) {
 	}
 	for _, detail := range details {
 		verb := english.PluralWord(len(about[detail]), "depends", "depend")
-		sentences = append(sentences, fmt.Sprintf("%s %s on %s.", english.WordSeries(about[detail], "and"), verb, detail))
+		subject := english.PluralWord(len(about[detail]), "it", "each")
+		sentences = append(sentences, fmt.Sprintf("%s %s on %s %s %s.", english.WordSeries(about[detail], "and"), verb, detail[0], subject, detail[1]))
 	}
 	return sentences
 }
 
-// dependencePhrase reads as "ELR: it holds with elr=true, and is violated with elr=false; to settle it, give ...".
-func dependencePhrase(d check.Dependence) string {
+// dependencePhrase is what stands before and after the subject in "ELR: it holds with elr=true, and is violated ...".
+func dependencePhrase(d check.Dependence) [2]string {
 	fact, all := facts[d.Setting], slices.Concat(d.Holds, d.Violated, d.Unknown)
 	var clauses []string
 	for i, values := range [][]string{d.Holds, d.Violated, d.Unknown} {
@@ -89,10 +90,12 @@ func dependencePhrase(d check.Dependence) string {
 	}
 	var given string
 	for _, key := range slices.Sorted(maps.Keys(d.Given)) {
-		given += fmt.Sprintf("given %s=%s, ", key, d.Given[key])
+		given += fmt.Sprintf(" given %s=%s,", key, d.Given[key])
 	}
-	return fmt.Sprintf("%s: %sit %s; to settle it, give %s, or pass %s", factNames([]check.Dependence{d}), given,
-		strings.Join(clauses, ", and "), fact.flag, fact.source)
+	return [2]string{
+		factNames([]check.Dependence{d}) + ":" + given,
+		fmt.Sprintf("%s; to settle it, give %s, or pass %s", strings.Join(clauses, ", and "), fact.flag, fact.source),
+	}
 }
 
 // runs calls visit with the first and last index of each run of all that is among some.

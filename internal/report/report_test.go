@@ -125,7 +125,7 @@ func TestFaultSetsAreGroupedByTheirNeedForAStall(t *testing.T) {
 	outcome.NeedsStall, outcome.StallUnknown = []model.FaultSet{crash}, []model.FaultSet{partition}
 	r.Properties[invariants.NoDuplicate] = outcome
 	wantAll(t, Text(document(r), markup.Palette{}, Brief), "violated by 1 drop, or by 2 other sets of faults",
-		"by 1 drop even if the producer never stalls", "by 1 crash only if the producer stalls", "by 1 partition; whether the producer must stall for that is not settled")
+		"by 1 drop even if the producer never stalls", "by 1 crash if the producer stalls", "by 1 partition; whether that needs a stall is not settled")
 	wantAll(t, MatrixReport(document(r), Brief), `1 drop; 1 crash\*; 1 partition?`, "For a set marked ?")
 	if now := MatrixMarkdown(document(r)); now != pasted {
 		t.Errorf("a marker of format 1 has changed:\n%s", now)
@@ -136,6 +136,6 @@ func TestHoldsSaysThatItAssumesAPromptProducer(t *testing.T) {
 	r, other := violated(t, "orders"), violated(t, "audit")
 	r.Bounds.Timing = model.Prompt
 	r.Properties = map[invariants.Property]check.Outcome{invariants.NoDuplicate: {Verdict: check.Holds}}
-	wantAll(t, Text(document(r), markup.Palette{}, Brief), "up to 2 faults, no stall)", "assumes a producer that never stalls")
-	wantAll(t, MatrixMarkdown(document(r, other)), "with a producer that never stalls")
+	wantAll(t, Text(document(r), markup.Palette{}, Brief), "up to 2 faults, no stall)", "assumes that the producer never stalls")
+	wantAll(t, MatrixMarkdown(document(r, other)), "if the producer never stalls")
 }

@@ -69,7 +69,7 @@ func TestSVG(t *testing.T) {
 
 	texts := drawnTexts(t, saved.Document{Results: []check.Result{r}})
 	for _, want := range []string{
-		spelledOut, "violated", "no-lost-ack: broken by 1 crash, in 6 steps", "Kafka 4.2, with acks=1 idempotence=false rf=6 min-isr=1 zones=a,a,b,b,c,c",
+		spelledOut, "violated", "no-lost-ack: broken by 1 crash, in 6 steps", "Kafka 4.2, with acks=1 idempotence=false client=java rf=6 min-isr=1 zones=a,a,b,b,c,c",
 		"b6", "zone c", "produce A", "Cause: producer gets the ack for A", "Fault: b1 crashes", "down", "ISR 2,3,4,5,6",
 		trace.Conclusion, "Because.", "A stall.",
 	} {

@@ -50,7 +50,7 @@ var resolutions = []struct{ given, want, warning string }{
 	{"client=aiokafka", "acks=1 idempotence=false max-in-flight=1", ""},
 	{"client=aiokafka idempotence=true", "acks=all max-in-flight=1", ""},
 	{"retries=15", "retries=15", ""},
-	{"retries=16", "retries=16", "checked as unlimited"},
+	{"retries=16", "retries=16", ""},
 	{"client=franz-go", "idempotence=true max-in-flight=5", ""},
 	{"client=franz-go max-in-flight=1", "max-in-flight=5", "does nothing"},
 	{"client=franz-go idempotence=false acks=1", "max-in-flight=1", ""},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -27,6 +28,9 @@ var samples = map[string]string{
 	"configs":    "All configs for topic t are:\n  min.insync.replicas=2 sensitive=false synonyms={}\n",
 	"dump":       "INFO ProducerConfig values: \n\tacks = 0\n\tenable.idempotence = false\n\tmax.in.flight.requests.per.connection = 5\n\tretries = 3\n\nINFO Kafka version: 3.9.0\n",
 }
+
+// resolvedAlike compares the open facts, from which the alternatives follow.
+var resolvedAlike = cmp.Options{cmpopts.IgnoreFields(settings.Open{}, "Alternatives"), cmpopts.EquateComparable(settings.Settings{})}
 
 func load(text string) ([]settings.Resolved, error) {
 	return Load(Input{Paths: []string{"-"}, Stdin: strings.NewReader(text)})
@@ -60,7 +64,7 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			got, err := load(saved)
-			if diff := cmp.Diff(fmt.Sprint(want), fmt.Sprint(got)); err != nil || diff != "" {
+			if diff := cmp.Diff(want, got, resolvedAlike); err != nil || diff != "" {
 				t.Errorf("%s with %s: %v\n%s", form, way, err, diff)
 			}
 		}
@@ -121,7 +125,7 @@ func TestLiveClusterRanksBetweenBrokerFilesAndFlags(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := got[0].Settings; got[0].Name != "orders: acks=all rf=4 min.isr=2" || s.ELR || !s.Fsync ||
+	if s := got[0].Settings; got[0].Name != "orders: acks=all rf=4 min.isr=2, Kafka 4.1, Java client" || s.ELR || !s.Fsync ||
 		s.Kafka.String() != "4.1" || got[0].Origins["min_isr"] != "cluster" {
 		t.Errorf("got %+v", got)
 	}

@@ -72,7 +72,7 @@ func TestTimers(t *testing.T) {
 			without := loadFolder(t, files, func(data []byte) []byte {
 				return timer.ReplaceAllFunc(data, func(word []byte) []byte { return append(word[:2:2], word[3:]...) })
 			})
-			if diff := cmp.Diff(without, got, cmpopts.IgnoreFields(settings.Resolved{}, "Timers"), cmpopts.EquateComparable(settings.Settings{})); diff != "" {
+			if diff := cmp.Diff(without, got, cmpopts.IgnoreFields(settings.Resolved{}, "Timers"), resolvedAlike); diff != "" {
 				t.Errorf("the timers change more than themselves (-without +with):\n%s", diff)
 			}
 		})

@@ -49,7 +49,7 @@ cases:
 			{Key: "without", Origin: "s.yaml:5"},
 			{Key: "min-isr", Value: "2", Origin: "s.yaml:5"},
 		}, first.Input.Overrides),
-		cmp.Diff(check.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Drop: 2, model.Crash: 1, model.PowerLoss: 1}}, first.Bounds),
+		cmp.Diff(check.Bounds{Records: 1, MaxFaults: 3, Faults: model.FaultSet{model.Drop: 3, model.Crash: 1, model.PowerLoss: 1}}, first.Bounds),
 		cmp.Diff("kip-101,kip-279", second.Input.Overrides[1].Value),
 		cmp.Diff(check.Bounds{Records: 1, MaxFaults: 2, Faults: model.FaultSet{model.Crash: 2}}, second.Bounds),
 	} {
@@ -100,7 +100,7 @@ func TestMistakes(t *testing.T) {
 		{head + "bounds:\n  records: 9", "s.yaml:3: records must be a whole number from 1 to 3"},
 		{head + "bounds:\n  faults: [crahs]", `s.yaml:3: unknown fault kind "crahs"; did you mean "crash"?`},
 		{head + "bounds:\n  max-faults: many", `s.yaml:3: max-faults must be a whole number from 0 to 6, or any, not "many"`},
-		{head + "bounds:\n  faults: {crash: 6, drop: 6}", "s.yaml:2: max-faults must be 0 to 6"},
+		{head + "bounds:\n  faults: {crash: 6, drop: 6}", "s.yaml:2: these faults make 12 in a run, and the limit is 6"},
 		{head + "expect: {in-order: unknown}", "s.yaml:2: a spec cannot expect unknown"},
 		{head + "expect: {in-order: hold}", `did you mean "holds"?`},
 		{head + "expect: {in-order: {max-steps: 3}}", "in-order needs a verdict"},

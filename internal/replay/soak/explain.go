@@ -115,8 +115,8 @@ func withoutZones(set model.FaultSet) model.FaultSet {
 	return set
 }
 
-// Explainer asks mc which faults do a harm, and remembers the answers. Nothing stalls the soak's producers,
-// so it allows only the runs of a prompt one.
+// Explainer asks mc which faults do a harm, and remembers the answers. Nothing but a fault stalls the soak's
+// producers and brokers, so it allows only prompt runs.
 type Explainer struct {
 	checker check.Checker
 	// known is the fault sets found so far, which often explain the next harm too.

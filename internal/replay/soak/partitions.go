@@ -69,7 +69,8 @@ func everyPartition(kafka release.Version, brokers int) ([]*partition, error) {
 		for minISR := 1; minISR <= rf; minISR++ {
 			for _, unclean := range []bool{false, true} {
 				for _, producer := range producerSettings {
-					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t",
+					// Each producer has written to its partitions before the first fault.
+					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t fresh-producer=false",
 						kafka, rf, minISR, unclean, producer.acks, producer.idempotence)
 					resolved, err := resolve(words)
 					if err != nil {

@@ -54,9 +54,9 @@ func TestRowsListReleasesOldestFirst(t *testing.T) {
 	rows, err := Rows(settingstest.Overrides("rf=1 acks=1 kafka=4.1,3.9,4.1,2.8")...)
 	var got []string
 	for _, row := range rows {
-		got = append(got, fmt.Sprint(row.Name, " ", row.Settings.ELR))
+		got = append(got, fmt.Sprint(strings.TrimPrefix(row.Name, "acks=1 rf=1 min.isr=1, "), " ", row.Settings.ELR))
 	}
-	const want = "acks=1 rf=1 min.isr=1 kafka=2.8 false, acks=1 rf=1 min.isr=1 kafka=3.9 false, acks=1 rf=1 min.isr=1 kafka=4.1 true"
+	const want = "Kafka 2.8, Java client false, Kafka 3.9, Java client false, Kafka 4.1, Java client true"
 	if err != nil || strings.Join(got, ", ") != want {
 		t.Errorf("got %q, %v", got, err)
 	}

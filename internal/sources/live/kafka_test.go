@@ -4,6 +4,7 @@ package live
 
 import (
 	"crypto/x509"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"

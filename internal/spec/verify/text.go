@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -192,9 +193,11 @@ func (c *Check) shortfall() string {
 // command asks the same question without the spec and its files.
 func (c *Check) command() string {
 	r := c.Result
-	words := []string{"mc", "check"}
+	words, pinned := []string{"mc", "check"}, c.violatingValues()
 	for _, key := range settings.Keys() {
-		if origin := r.Origins[key.JSON()]; origin != "" && !isImplied(origin, key, r) {
+		if value, open := pinned[key]; open {
+			words = append(words, fmt.Sprintf("--%s=%s", key, value))
+		} else if origin := r.Origins[key.JSON()]; origin != "" && !isImplied(origin, key, r) {
 			words = append(words, fmt.Sprintf("--%s=%s", key, r.Settings.Text(key)))
 		}
 	}
@@ -206,6 +209,21 @@ func (c *Check) command() string {
 		words = append(words, "--timing="+r.Bounds.Timing.String())
 	}
 	return shellescape.QuoteCommand(append(words, "--property="+markup.Join(c.Expect.PropertyList(), ",")))
+}
+
+// violatingValues are values of open facts that break a property. Flags leave no fact open, so a command must choose.
+func (c *Check) violatingValues() map[settings.Key]string {
+	for _, property := range c.Expect.PropertyList() {
+		outcome := c.Result.Properties[property]
+		for _, d := range outcome.DependsOn {
+			if outcome.Withheld != "" && len(d.Violated) > 0 {
+				values := map[settings.Key]string{d.Setting: d.Violated[0]}
+				maps.Copy(values, d.Given)
+				return values
+			}
+		}
+	}
+	return nil
 }
 
 // isImplied reports whether a setting gets its value without a flag. A broker's file can change
