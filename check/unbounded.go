@@ -100,16 +100,17 @@ func (in *inquiry) climb(ctx context.Context, set model.FaultSet, pending map[mo
 	return in.traceFirst(ctx, set, broken)
 }
 
+// leastSuspects has those of each producer, or a harmless suspect of one would hide a larger set that harms the other.
 func (in *inquiry) leastSuspects(ctx context.Context, property explore.Set) (least []model.FaultSet, err error) {
-	least = leastSets(in.bounds, func(set model.FaultSet) bool {
-		return slices.ContainsFunc(in.producers, func(producer *searcher) bool {
+	for _, producer := range in.producers {
+		least = append(least, leastSets(in.bounds, func(set model.FaultSet) bool {
 			var suspects explore.Set
 			if err == nil {
 				suspects, err = producer.suspects(ctx, set, property)
 			}
 			return suspects != 0
-		})
-	})
+		})...)
+	}
 	if err == nil && slices.ContainsFunc(least, func(set model.FaultSet) bool { return set.Validate() != nil }) {
 		err = errCapacity
 	}

@@ -1,10 +1,6 @@
 format: 1
 title: Every combination of acks, idempotence, RF and min.isr, at the default bounds
 settings: {kafka: 4.4}
-bounds:
-  records: 2
-  max-faults: 2
-  faults: [drop, crash, partition, power-loss, disk-loss]
 cases:
   - settings: {rf: 1, min-isr: 1, acks: 0, idempotence: false}
     expect:

@@ -22,7 +22,7 @@ var withheld = map[check.Reason]string{
 	check.Input:    "it would hold, but input that was not read may break it",
 	check.Client:   "it would hold, but a known bug of this client can break it",
 	check.Records:  fmt.Sprintf("the events take all %d records that fit the model, and one more may break it", model.MaxRecords),
-	check.Metadata: "it would hold, but zone-loss can take the controllers' metadata with it, which is not modelled",
+	check.Metadata: "it holds unless zone-loss destroys the disks of half of the controllers, which is not modelled",
 }
 
 // facts are the settings that the input can leave open.

@@ -1,6 +1,6 @@
 format: 1
-title: A producer that never stalls is safe from some duplicates, but from no loss
-settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
+title: An established producer that never stalls is safe from some duplicates, but from no loss
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true, fresh-producer: false}
 bounds: {timing: prompt}
 cases:
   - name: two crashes
@@ -33,7 +33,7 @@ cases:
     expect:
       no-duplicate:
         verdict: violated
-        breaks-with: # The leader's machine takes the ack with it.
+        breaks-with:
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses

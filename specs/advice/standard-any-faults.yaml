@@ -1,15 +1,15 @@
 format: 1
 title: Every way in which the standard setup loses a record, however many faults strike
-settings: {kafka: 4.3, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
 bounds: {max-faults: any}
 cases:
-  - name: drops, crashes and partitions
+  - name: no leader is moved, and no disk loses a write
     bounds:
-      faults: [drop, crash, partition]
+      faults: [restart, drop, expire, crash, partition]
     expect:
       no-lost-ack: holds
 
-  - name: with power losses and lost disks
+  - name: every default kind
     expect:
       no-lost-ack:
         verdict: violated
@@ -29,9 +29,9 @@ cases:
           - 1 power-loss + 2 disk-losses
           - 3 disk-losses
 
-  - name: Kafka 4.4
-    settings: {kafka: 4.4}
+  - name: Kafka 4.3
+    settings: {kafka: 4.3}
     bounds:
-      faults: [drop, crash, partition]
+      faults: [restart, drop, expire, crash, partition]
     expect:
       no-lost-ack: holds

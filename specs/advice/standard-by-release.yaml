@@ -1,7 +1,9 @@
 format: 1
-title: The standard setup by release, for any number of faults
+title: The standard setup by release, for any number of failures
 settings: {rf: 3, min-isr: 2, acks: all, idempotence: true}
-bounds: {max-faults: any}
+bounds: # standard-any-faults.yaml has leader moves and clean restarts too.
+  max-faults: any
+  faults: [drop, crash, partition, power-loss, disk-loss]
 cases:
   - name: Kafka 2.8
     settings: {kafka: 2.8}

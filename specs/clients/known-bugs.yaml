@@ -1,11 +1,20 @@
 format: 1
-title: Known bugs of client releases, which the model cannot show, are warned of
+title: What a known bug of the client can break is never said to hold
 settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
+bounds: {max-faults: 1}
 cases:
-  - settings: {client: "franz-go:1.20.6"}
+  - settings: {client: "franz-go:1.19"}
     expect:
+      no-lost-ack: {verdict: unknown, depends-on: [client]}
       warning: https://github.com/twmb/franz-go/issues/1217
 
-  - settings: {client: librdkafka}
+  - settings: {client: "franz-go:1.20.7"}
     expect:
+      no-lost-ack: holds
+
+  - settings: {client: librdkafka}
+    bounds: {faults: {drop: 1}}
+    expect:
+      no-lost-ack: holds
+      no-duplicate: {verdict: unknown, depends-on: [client]}
       warning: https://github.com/confluentinc/librdkafka/issues/4953

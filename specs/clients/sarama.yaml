@@ -15,7 +15,6 @@ cases:
     settings: {client: "sarama:1.48"}
     expect:
       failed-means-absent: holds
-      warning: expire
 
   - name: sarama 1.47, not idempotent
     settings: {client: "sarama:1.47", idempotence: false}

@@ -1,6 +1,6 @@
 format: 1
 title: A restarted broker forgets all but a producer's last batch, so idempotence duplicates
-settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true}
+settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, idempotence: true, fresh-producer: false}
 bounds:
   faults: {crash: 2}
 cases:

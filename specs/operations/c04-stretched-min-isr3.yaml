@@ -1,5 +1,5 @@
 format: 1
-title: RF 4 as 2+2 with min.isr 3 keeps its records, and stops writes instead
+title: RF 4 as 2+2 with min.isr 3 keeps its records when a site fails, and stops writes instead
 settings: {kafka: 4.2, min-isr: 3, zones: [a, a, b, b], controllers: [a, b, c]}
 cases:
   - name: the link fails, then a site loses power

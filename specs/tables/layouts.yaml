@@ -1,7 +1,10 @@
 format: 1
-title: Common layouts against two zone faults
+title: Common layouts against two zone faults, or one and a leader move
 settings: {kafka: 4.4}
-bounds: {records: 1, max-faults: 2}
+bounds: # Two lost zones take the controllers' metadata with them, which is not modelled.
+  records: 1
+  max-faults: 2
+  faults: [rebalance, zone-crash, zone-partition, zone-split, zone-power-loss, "zone-loss:1"]
 cases:
   - name: three zones
     settings: {zones: [a, b, c], controllers: [a, b, c], min-isr: 2}

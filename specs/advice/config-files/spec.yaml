@@ -6,5 +6,5 @@ bounds: {max-faults: 1}
 expect:
   no-lost-ack: holds
   no-duplicate: holds
-  in-order: holds
+  in-order: violated # The producer may be new.
   availability: {brokers-down: 1}
