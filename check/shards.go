@@ -127,6 +127,9 @@ func (f *findings) mergeOutcomes(p invariants.Property, shards []Result) {
 // SameQuestion says how the questions behind two results differ, if they do. It leaves out the
 // origins: shards may run in different folders.
 func SameQuestion(a, b Result) error {
+	if a.Model != b.Model {
+		return errors.New("they were made by releases of mc whose models differ")
+	}
 	for _, key := range settings.Keys() {
 		if x, y := a.Settings.Text(key), b.Settings.Text(key); x != y {
 			return fmt.Errorf("%s is %q in one and %q in the other", key, x, y)
@@ -135,8 +138,6 @@ func SameQuestion(a, b Result) error {
 	switch {
 	case a.Name != b.Name:
 		return fmt.Errorf("one has %q where the other has %q", a.Name, b.Name)
-	case a.Model != b.Model:
-		return errors.New("they were made by releases of mc whose models differ")
 	case a.Bounds != b.Bounds:
 		return fmt.Errorf("the bounds of %s differ", a.Name)
 	case !slices.Equal(slices.Sorted(maps.Keys(a.Properties)), slices.Sorted(maps.Keys(b.Properties))):

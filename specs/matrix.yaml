@@ -7,6 +7,7 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -29,12 +30,14 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -52,12 +55,14 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -75,12 +80,19 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 crash
           - 1 power-loss
+          - 1 drop + 1 expire
+          - 1 drop + 1 partition
           - 1 drop + 1 disk-loss
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
           - 1 disk-loss
       availability: {brokers-down: 0, error: LEADER_NOT_AVAILABLE}
 
@@ -89,6 +101,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -99,12 +113,23 @@ cases:
         verdict: violated
         breaks-with:
           - 1 drop
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
           - 1 crash + 1 partition
           - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -116,6 +141,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss
@@ -123,6 +150,7 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
@@ -130,6 +158,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -142,9 +172,11 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -152,6 +184,8 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -160,6 +194,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -172,9 +208,11 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -182,21 +220,43 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 drop
+          - 1 restart + 1 drop
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
+          - 1 drop + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
+          - 1 drop + 1 partition
           - 1 crash + 1 partition
+          - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
+          - 1 drop + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-      in-order:
-        verdict: violated
-        breaks-with:
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
+          - 1 drop + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
           - 2 disk-losses
+      in-order:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
+          - 1 disk-loss
       availability: {brokers-down: 1, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 2, min-isr: 2, acks: 0, idempotence: false}
@@ -204,6 +264,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -214,12 +276,23 @@ cases:
         verdict: violated
         breaks-with:
           - 1 drop
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
           - 1 crash + 1 partition
           - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -231,6 +304,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss
@@ -238,6 +313,7 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
@@ -245,6 +321,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -265,6 +343,8 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -273,6 +353,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -293,19 +375,43 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 drop
+          - 1 restart + 1 drop
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
+          - 1 drop + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
+          - 1 drop + 1 partition
           - 1 crash + 1 partition
+          - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
+          - 1 drop + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
+          - 1 drop + 1 disk-loss
           - 1 crash + 1 disk-loss
+          - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
+          - 2 disk-losses
       in-order:
         verdict: violated
         breaks-with:
-          - 1 crash + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
+          - 1 rebalance
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
+          - 1 disk-loss
       availability: {brokers-down: 0, error: NOT_ENOUGH_REPLICAS}
 
   - settings: {rf: 3, min-isr: 1, acks: 0, idempotence: false}
@@ -313,6 +419,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -323,12 +431,23 @@ cases:
         verdict: violated
         breaks-with:
           - 1 drop
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
           - 1 crash + 1 partition
           - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -340,6 +459,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss
@@ -347,6 +468,7 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
@@ -354,6 +476,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -371,6 +495,8 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -379,6 +505,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -396,18 +524,43 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 drop
+          - 1 restart + 1 drop
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
+          - 1 drop + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
+          - 1 drop + 1 partition
           - 1 crash + 1 partition
+          - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
+          - 1 drop + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
+          - 1 drop + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
+          - 2 disk-losses
       in-order:
         verdict: violated
         breaks-with:
-          - 1 partition + 1 disk-loss
+          - 1 rebalance
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
+          - 1 disk-loss
       availability: {brokers-down: 2, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 3, min-isr: 2, acks: 0, idempotence: false}
@@ -415,6 +568,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -425,12 +580,23 @@ cases:
         verdict: violated
         breaks-with:
           - 1 drop
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
           - 1 crash + 1 partition
           - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -442,6 +608,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss
@@ -449,6 +617,7 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
@@ -456,6 +625,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -469,6 +640,8 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -477,6 +650,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -490,14 +665,43 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 drop
+          - 1 restart + 1 drop
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
+          - 1 drop + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
+          - 1 drop + 1 partition
           - 1 crash + 1 partition
+          - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
+          - 1 drop + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
+          - 1 drop + 1 disk-loss
           - 1 crash + 1 disk-loss
+          - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
-      in-order: holds
+          - 2 disk-losses
+      in-order:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
+          - 1 disk-loss
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS}
 
   - settings: {rf: 3, min-isr: 3, acks: 0, idempotence: false}
@@ -505,6 +709,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -515,12 +721,23 @@ cases:
         verdict: violated
         breaks-with:
           - 1 drop
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
           - 1 crash + 1 partition
           - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
           - 1 crash + 1 disk-loss
           - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
@@ -532,6 +749,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss
@@ -539,6 +758,7 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 power-loss
@@ -546,6 +766,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -559,6 +781,8 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -567,6 +791,8 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 drop
           - 1 crash
           - 1 partition
@@ -580,12 +806,41 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 2 rebalances
+          - 1 rebalance + 1 restart
+          - 2 restarts
+          - 1 rebalance + 1 drop
+          - 1 restart + 1 drop
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 crash
+          - 1 restart + 1 crash
+          - 1 drop + 1 crash
           - 2 crashes
+          - 1 rebalance + 1 partition
+          - 1 restart + 1 partition
+          - 1 drop + 1 partition
           - 1 crash + 1 partition
+          - 2 partitions
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
+          - 1 drop + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses
+          - 1 rebalance + 1 disk-loss
+          - 1 restart + 1 disk-loss
+          - 1 drop + 1 disk-loss
           - 1 crash + 1 disk-loss
+          - 1 partition + 1 disk-loss
           - 1 power-loss + 1 disk-loss
-      in-order: holds
+          - 2 disk-losses
+      in-order:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
+          - 1 restart
+          - 1 crash
+          - 1 partition
+          - 1 power-loss
+          - 1 disk-loss
       availability: {brokers-down: 0, error: NOT_ENOUGH_REPLICAS}

@@ -111,7 +111,11 @@ func printAdvice(con *console, found advise.Report, chosen format) error {
 			con.warn("not in the patch: " + strings.TrimSpace(step.Text+" "+step.Command))
 		}
 		for _, group := range found.Groups {
-			if group.Verdict() != check.Holds {
+			switch {
+			case group.Verdict() == check.Holds:
+			case len(group.Options) > 0:
+				con.warn("the patch may not be enough for " + group.Name + "; leave out --format to see what that depends on")
+			default:
 				con.warn("no advice was found for " + group.Name)
 			}
 		}

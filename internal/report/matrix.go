@@ -32,10 +32,10 @@ func MatrixReport(d saved.Document, detail Detail) string {
 	return newMatrix(d.Results).markdown(d, detail)
 }
 
-// MatrixMarkdown is MatrixReport as markers of format 1 have it, without marks on the fault sets.
+// MatrixMarkdown is MatrixReport as markers of format 1 have it, which keep their bytes.
 func MatrixMarkdown(d saved.Document) string {
 	m := newMatrix(d.Results)
-	m.marks = nil
+	m.marks, m.format1 = nil, true
 	return m.markdown(d, Brief)
 }
 
@@ -80,6 +80,8 @@ type matrix struct {
 	boundsVary      bool
 	// marks are those that some set has.
 	marks []setMark
+	// format1 lists sets by size alone, and gives no reasons in its legend.
+	format1 bool
 }
 
 func newMatrix(rows []check.Result) matrix {
@@ -226,6 +228,9 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 	if outcome.Verdict != check.Violated {
 		return c
 	}
+	if m.format1 {
+		outcome.BreaksWith = outcome.Mildest()
+	}
 	sets := make([]string, len(outcome.BreaksWith))
 	for i, set := range outcome.BreaksWith {
 		switch sets[i] = set.String(); {
@@ -256,7 +261,7 @@ func (m matrix) explain(p page, cells string) {
 	for _, column := range m.availability() {
 		legend = append(legend, column.legend)
 	}
-	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Availability.AssumesQuorum }) {
+	if !m.format1 && slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Availability.AssumesQuorum }) {
 		legend = append(legend, "With a zone or several brokers down, that also depends on where the controllers are; say so with --controllers.")
 	}
 	p.paragraph(legend...)
@@ -267,7 +272,11 @@ func (m matrix) explain(p page, cells string) {
 	if !slices.Contains(m.columns, settings.FreshProducer) {
 		assumptions = append(assumptions, producerSentence(first.Settings))
 	}
-	if !m.boundsVary {
+	switch {
+	case m.boundsVary:
+	case m.format1:
+		assumptions = append(assumptions, boundsWithReasons(first, nil)...)
+	default:
 		assumptions = append(assumptions, boundsSentences(first)...)
 	}
 	if assumptions != nil {

@@ -32,17 +32,17 @@ func CasesMarkdown(results []check.Result, names []string) string {
 	return p.String()
 }
 
-// CaptionMarkdown names the release and the main settings, with any other that was given.
-func CaptionMarkdown(r settings.Resolved) string {
-	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(captionSettings(r)))
+// CaptionMarkdown names the release, the main settings and those of also, with any other that was given.
+func CaptionMarkdown(r settings.Resolved, also ...settings.Key) string {
+	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(captionSettings(r, also...)))
 }
 
 func caption(r settings.Resolved) string {
-	return fmt.Sprintf("Kafka %s, with %s", r.Settings.Kafka, captionSettings(r))
+	return fmt.Sprintf("Kafka %s, with %s", r.Settings.Kafka, captionSettings(r, settings.Client))
 }
 
-func captionSettings(r settings.Resolved) string {
-	always := []settings.Key{settings.Acks, settings.Idempotence, settings.Client, settings.RF, settings.MinISR}
+func captionSettings(r settings.Resolved, also ...settings.Key) string {
+	always := append([]settings.Key{settings.Acks, settings.Idempotence, settings.RF, settings.MinISR}, also...)
 	keys := slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
 		return key == settings.Kafka || !wasGiven(r, key) && !slices.Contains(always, key)
 	})

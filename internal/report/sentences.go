@@ -21,7 +21,18 @@ func producerSentence(s settings.Settings) string {
 }
 
 func boundsSentences(r check.Result) []string {
-	sentences := countedSentences(r)
+	whyLeftOut := map[model.Fault]string{
+		model.ProducerRestart: "resending is the application's choice",
+		model.TornRoll:        "no file system is known to do it",
+	}
+	if !r.Expires() {
+		whyLeftOut[model.Expire] = "this producer has no delivery timeout"
+	}
+	return boundsWithReasons(r, whyLeftOut)
+}
+
+func boundsWithReasons(r check.Result, whyLeftOut map[model.Fault]string) []string {
+	sentences := countedSentences(r, whyLeftOut)
 	if r.Bounds.Timing == model.Prompt {
 		sentences = append(sentences, "This assumes that "+noStall(r)+" (--timing prompt); a stall may break more.")
 	}
@@ -55,13 +66,7 @@ func glossSentences(b check.Bounds) []string {
 	return []string{"A" + markup.Join(clauses, "; ")[1:] + "."}
 }
 
-// whyLeftOut is for the kinds that are no default.
-var whyLeftOut = map[model.Fault]string{
-	model.ProducerRestart: "resending is the application's choice",
-	model.TornRoll:        "no file system is known to do it",
-}
-
-func countedSentences(r check.Result) []string {
+func countedSentences(r check.Result, whyLeftOut map[model.Fault]string) []string {
 	b, s := r.Bounds, r.Settings
 	if s.Events != "" && b.Any == 0 && b.Faults.Total() == 0 {
 		return []string{"Bounds: " + markup.Count(b.Records, "record") + ", and no faults besides the events."}
@@ -70,8 +75,6 @@ func countedSentences(r check.Result) []string {
 	for kind := range model.FaultKinds {
 		switch why := whyLeftOut[kind]; {
 		case b.Faults[kind] > 0 || b.Any.Has(kind) || s.Zones == "" && kind.OfZones():
-		case kind == model.Expire && !r.Expires():
-			leftOut = append(leftOut, "expire (this producer has no delivery timeout)")
 		case why != "":
 			leftOut = append(leftOut, fmt.Sprintf("%s (%s)", kind, why))
 		default:

@@ -40,13 +40,14 @@ func writeSettings(p page, g group, detail Detail) []string {
 	s, t := g[0].Settings, settingsTable(g)
 	if detail == Verbose {
 		p.table(t)
-		return []string{producerSentence(s)}
+		return append(openSentences(g[0].Resolved), producerSentence(s))
 	}
 	var tabled, named, assumed []settings.Key
 	var rows [][]cell
 	usual, _ := settings.FromOverrides() // Only an override can be refused.
 	for i, key := range shownKeys(s) {
 		switch origin := g.origin(key); {
+		case slices.Contains(g[0].OpenKeys, key) && !wasGiven(g[0].Resolved, key):
 		case origin == settings.Assumed:
 			assumed = append(assumed, key)
 		case origin == "--"+string(key) && !strings.Contains(s.Text(key), " "):
@@ -67,8 +68,15 @@ func writeSettings(p page, g group, detail Detail) []string {
 	if assumed != nil {
 		sentences = append(sentences, "Assumed: "+settingsLine(s, assumed)+".")
 	}
-	if s.FreshProducer != settings.FreshOrEstablished || s.Idempotence {
+	if sentences = append(sentences, openSentences(g[0].Resolved)...); s.FreshProducer != settings.FreshOrEstablished || s.Idempotence {
 		sentences = append(sentences, producerSentence(s))
 	}
 	return sentences
+}
+
+func openSentences(r settings.Resolved) []string {
+	if len(r.OpenKeys) == 0 {
+		return nil
+	}
+	return []string{"Left open by the input, and likeliest: " + settingsLine(r.Settings, r.OpenKeys) + `. "Holds" is for every value that fits.`}
 }

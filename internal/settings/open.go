@@ -59,6 +59,11 @@ func (o *Open) Has(key Key) bool {
 	return o != nil && slices.ContainsFunc(o.Facts, func(f Fact) bool { return f.Key == key })
 }
 
+// Keys names the facts, in the order of all keys.
+func (o *Open) Keys() []Key {
+	return slices.DeleteFunc(Keys(), func(key Key) bool { return !o.Has(key) })
+}
+
 // vary changes one fact after another, so that a value which an earlier change brings with it is no change of its own.
 func vary(likeliest Settings, facts []Fact, resolve Resolver) []Alternative {
 	all, changes := []Alternative{{Settings: likeliest}}, [][]Value{nil}

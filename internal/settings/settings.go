@@ -53,6 +53,8 @@ type Resolved struct {
 	Unchecked bool `json:"unchecked,omitempty"`
 	// Open is what the input leaves open. Settings has the likeliest values, and nothing holds unless it does for all.
 	Open *Open `json:"-"`
+	// OpenKeys names the facts of Open, for a saved result.
+	OpenKeys []Key `json:"open,omitempty"`
 }
 
 // Unread is a place in the input, such as "app.yml:7", and what is wrong with it.

@@ -53,6 +53,7 @@ func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, er
 		return resolved, err
 	}
 	resolved.Open = c.leftOpen(resolved, values, rules.open)
+	resolved.OpenKeys = resolved.Open.Keys()
 	if resolved.Name = resolved.Settings.Heading(resolved.Open); c.Label != "" {
 		resolved.Name = c.Label + ": " + resolved.Name
 	}

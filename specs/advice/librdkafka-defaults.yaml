@@ -13,4 +13,6 @@ cases:
   - name: idempotence on
     settings: {idempotence: true}
     expect:
-      no-duplicate: holds
+      no-duplicate:
+        verdict: unknown
+        depends-on: [client]

@@ -34,6 +34,9 @@ cases:
       no-duplicate:
         verdict: violated
         breaks-with:
+          - 1 drop + 1 expire
+          - 1 rebalance + 1 power-loss
+          - 1 restart + 1 power-loss
           - 1 crash + 1 power-loss
           - 1 partition + 1 power-loss
           - 2 power-losses

@@ -22,6 +22,7 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
           - 1 crash
           - 1 power-loss
           - 1 disk-loss
@@ -34,6 +35,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
+          - 1 restart
           - 1 crash
           - 1 partition
           - 1 power-loss

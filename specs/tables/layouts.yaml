@@ -32,7 +32,6 @@ cases:
           - 1 zone-partition + 1 zone-loss
           - 1 zone-split + 1 zone-loss
           - 1 zone-power-loss + 1 zone-loss
-          - 2 zone-losses
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, zones-down: 0}
 
   - name: two zones, RF 4
@@ -49,7 +48,6 @@ cases:
           - 1 zone-partition + 1 zone-loss
           - 1 zone-split + 1 zone-loss
           - 1 zone-power-loss + 1 zone-loss
-          - 2 zone-losses
       availability: {brokers-down: 2, error: NOT_ENOUGH_REPLICAS, zones-down: 0, no-quorum: true}
 
   - name: two and a half zones
@@ -58,6 +56,8 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance + 1 zone-partition
+          - 1 rebalance + 1 zone-split
           - 1 zone-crash + 1 zone-power-loss
           - 1 zone-partition + 1 zone-power-loss
           - 1 zone-split + 1 zone-power-loss
@@ -66,7 +66,6 @@ cases:
           - 1 zone-partition + 1 zone-loss
           - 1 zone-split + 1 zone-loss
           - 1 zone-power-loss + 1 zone-loss
-          - 2 zone-losses
       availability: {brokers-down: 2, error: NOT_ENOUGH_REPLICAS, zones-down: 1}
 
   - name: two and a half zones, min.isr 3
@@ -75,9 +74,10 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance + 1 zone-partition
+          - 1 rebalance + 1 zone-split
           - 1 zone-crash + 1 zone-power-loss
           - 2 zone-power-losses
           - 1 zone-crash + 1 zone-loss
           - 1 zone-power-loss + 1 zone-loss
-          - 2 zone-losses
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, zones-down: 0}

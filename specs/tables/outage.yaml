@@ -29,6 +29,7 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
           - 1 power-loss
           - 1 disk-loss
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: always}
@@ -39,6 +40,7 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
           - 1 power-loss
           - 1 disk-loss
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: sometimes}

@@ -6,19 +6,28 @@ cases:
   - name: careful
     events: [roll careful]
     expect:
-      no-lost-ack: holds
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: always}
 
   - name: by Strimzi
     events: [roll strimzi]
     expect:
-      no-lost-ack: holds
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: always}
 
   - name: careless
     events: [roll careless]
     expect:
-      no-lost-ack: holds
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: always}
 
   - name: careless, without ELR
@@ -28,6 +37,7 @@ cases:
       no-lost-ack:
         verdict: violated
         breaks-with:
+          - 1 rebalance
           - 1 power-loss
           - 1 disk-loss
       availability: {brokers-down: 1, error: NOT_ENOUGH_REPLICAS, after-events: always}
@@ -46,7 +56,10 @@ cases:
     settings: {min-isr: 1}
     events: [roll careful]
     expect:
-      no-lost-ack: holds
+      no-lost-ack:
+        verdict: violated
+        breaks-with:
+          - 1 rebalance
       availability: {brokers-down: 2, error: LEADER_NOT_AVAILABLE, after-events: always}
 
   - name: careful, acks=1

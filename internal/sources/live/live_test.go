@@ -17,6 +17,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
 )
 
 func TestReadsTopics(t *testing.T) {
@@ -219,5 +222,27 @@ func TestRacksOfFencedBrokers(t *testing.T) {
 	got := expect(t, Options{BootstrapServer: addr}, "")
 	if !maps.Equal(got.Racks, map[int]string{0: "a", 1: "b", 2: ""}) || got.Voters != nil || !slices.Equal(got.Topics[0].Partitions[0].Replicas, []int{2, 0, 1}) {
 		t.Errorf("read %+v", *got)
+	}
+}
+
+func TestBrokersThatDisagreeLeaveTheSettingOpen(t *testing.T) {
+	fake, addr := startFake(t)
+	fake.ControlKey(kmsg.DescribeConfigs.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		fake.KeepControl()
+		response, minISR := request.ResponseKind().(*kmsg.DescribeConfigsResponse), "2"
+		if fake.CurrentNode() == 1 {
+			minISR = "1"
+		}
+		for _, asked := range request.(*kmsg.DescribeConfigsRequest).Resources {
+			response.Resources = append(response.Resources, kmsg.DescribeConfigsResponseResource{
+				ResourceType: asked.ResourceType, ResourceName: asked.ResourceName,
+				Configs: []kmsg.DescribeConfigsResponseResourceConfig{{Name: "min.insync.replicas", Value: &minISR, Source: kmsg.ConfigSourceStaticBrokerConfig}},
+			})
+		}
+		return response, nil, true
+	})
+	got := must(sources.Load(sources.Input{Cluster: expect(t, Options{BootstrapServer: addr}, "")}))[0]
+	if got.Settings.MinISR != 1 || !got.Open.Has(settings.MinISR) || !strings.Contains(got.Origins["min_isr"], "the brokers disagree") {
+		t.Errorf("got %+v", got)
 	}
 }

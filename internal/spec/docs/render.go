@@ -7,6 +7,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/report"
 	"kafkamc/internal/saved"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/spec/verify"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
@@ -21,11 +22,10 @@ func (b *block) render() string {
 	property, trace := b.trace()
 	var caption string
 	var style traces.Style
-	if b.explains() {
-		style = traces.Style{Explain: true, Fold: true}
-	}
-	if b.label != "" || b.explains() {
-		caption = report.CaptionMarkdown(b.checks[0].Result.Resolved) + "\n\n"
+	if r := b.checks[0].Result.Resolved; b.explains() {
+		caption, style = report.CaptionMarkdown(r, settings.Client)+"\n\n", traces.Style{Explain: true, Fold: true}
+	} else if b.label != "" {
+		caption = report.CaptionMarkdown(r) + "\n\n"
 	}
 	switch b.rendering {
 	case asSVG:
