@@ -9,7 +9,6 @@ import (
 
 	"kafkamc/explore"
 	"kafkamc/internal/settings"
-	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
 )
@@ -51,7 +50,7 @@ type Checker struct {
 	Options Options
 
 	answered map[key]cached
-	losses   map[markedModel]losses
+	losses   *knownLosses
 }
 
 type cached struct {
@@ -85,12 +84,17 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		keys[i], traced[k] = k, traced[k] || !q.NoTraces
 	}
 	if c.answered == nil {
-		c.answered, c.losses = map[key]cached{}, map[markedModel]losses{}
+		c.answered, c.losses = map[key]cached{}, newKnownLosses()
 	}
 	r := newRunner(c.Options)
 	r.losses = c.losses
 	defer r.engine.Close()
 	defer c.forgetIfEnded(ctx)
+	wanted := make([]pending, len(keys))
+	for i, k := range keys {
+		wanted[i] = pending{k, traced[k], i}
+	}
+	c.prefetch(ctx, r, wanted)
 	results, worded, variations := make([]Result, len(questions)), map[timed]*traces.Trace{}, map[variation]varied{}
 	for i, k := range keys {
 		r.progress.Question = i
@@ -118,8 +122,8 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 
 // recall searches unless the answer is known. Only a new one has Stats.
 func (c *Checker) recall(ctx context.Context, r *runner, k key, traced bool) (result Result, err error) {
-	found, known := c.answered[k]
-	if !known || traced && !found.traced {
+	found := c.answered[k]
+	if !c.knows(k, traced) {
 		if found.Result, err = r.answer(ctx, k, traced); err != nil {
 			return Result{}, err
 		}
@@ -130,6 +134,11 @@ func (c *Checker) recall(ctx context.Context, r *runner, k key, traced bool) (re
 	found.Stats = Stats{}
 	c.answered[k] = found
 	return result, nil
+}
+
+func (c *Checker) knows(k key, traced bool) bool {
+	found, known := c.answered[k]
+	return known && (found.traced || !traced)
 }
 
 // forgetIfEnded lets a later call, which may have more time, search again what this one left unfinished.
@@ -151,14 +160,11 @@ type runner struct {
 	jobs int
 	// memoMemory is the part of Options.Memory that the engine does not get.
 	memoMemory int64
-	// witnesses are runs that broke each property, newest first.
-	witnesses map[invariants.Property][][]model.Step
-	losses    map[markedModel]losses
+	losses     *knownLosses
 }
 
 func newRunner(options Options) *runner {
-	r := &runner{options: options, memoMemory: maxMemoMemory, witnesses: map[invariants.Property][][]model.Step{}}
-	r.losses = map[markedModel]losses{}
+	r := &runner{options: options, memoMemory: maxMemoMemory, losses: newKnownLosses()}
 	if options.Memory > 0 {
 		r.memoMemory = min(r.memoMemory, options.Memory/8)
 		options.Memory -= r.memoMemory

@@ -25,12 +25,15 @@ type inquiry struct {
 	producers []*searcher
 	// standIns are the fault sets with which Java's behaviour has stood in for the client's.
 	standIns []model.FaultSet
+	// witnesses are runs that broke each property, newest first. Questions share none, so that what a limited
+	// search settles does not depend on which others were asked, or when.
+	witnesses map[invariants.Property][][]model.Step
 }
 
 func (r *runner) inquire(q key, traced bool) *inquiry {
 	r.engine.Reset()
 	in := &inquiry{runner: r, key: q, traced: traced, findings: newFindings(members(q.properties))}
-	in.memo = explore.NewMemo(r.memoMemory)
+	in.memo, in.witnesses = explore.NewMemo(r.memoMemory), map[invariants.Property][][]model.Step{}
 	in.producers = []*searcher{in.searcher(q.config)}
 	if q.alsoFresh {
 		q.config.Producer.Fresh = true

@@ -89,6 +89,16 @@ func (c *Checker) vary(ctx context.Context, r *runner, q Question, result *Resul
 
 // try leaves out an alternative if a part of its changes is known to be enough for the property not to hold.
 func (c *Checker) try(ctx context.Context, r *runner, v variation, likeliest settings.Settings, stats *Stats) (trials []trial, _ error) {
+	var certain []pending
+	for _, a := range v.open.Alternatives() {
+		if len(a.Changed) > 1 || a.Unmodelled || a.WhatIf && !v.whatIf || a.Settings.RF > likeliest.RF {
+			continue
+		}
+		if _, k, err := v.question(a); err == nil {
+			certain = append(certain, pending{key: k, question: r.progress.Question})
+		}
+	}
+	c.prefetch(ctx, r, certain)
 	var failed []trial
 	for _, a := range v.open.Alternatives() {
 		// More replicas take far longer to search, so they wait until nothing else decides.
@@ -113,19 +123,26 @@ func isPartOf(some, all []settings.Key) bool {
 	return len(some) < len(all) && !slices.ContainsFunc(some, func(key settings.Key) bool { return !slices.Contains(all, key) })
 }
 
-func (c *Checker) tryOne(ctx context.Context, r *runner, v variation, a settings.Alternative, stats *Stats) (trial, error) {
-	if a.Unmodelled {
-		return trial{Alternative: a, verdict: Unknown, settled: a.WhatIf}, nil
-	}
+// question asks only for a verdict, except for the sets that lose a record on another release.
+func (v variation) question(a settings.Alternative) (Question, key, error) {
 	listed := v.property == invariants.NoLostAck && slices.Equal(a.Changed, []settings.Key{settings.Kafka})
 	q := Question{
 		Resolved: Resolved{Settings: a.Settings}, Bounds: v.bounds.For(a.Expires), Properties: []invariants.Property{v.property}, FirstViolation: !listed,
 	}
 	k, err := q.key()
+	k.alternative = true
+	return q, k, err
+}
+
+func (c *Checker) tryOne(ctx context.Context, r *runner, v variation, a settings.Alternative, stats *Stats) (trial, error) {
+	if a.Unmodelled {
+		return trial{Alternative: a, verdict: Unknown, settled: a.WhatIf}, nil
+	}
+	q, k, err := v.question(a)
 	if err != nil {
 		return trial{}, err
 	}
-	k.alternative = true
+	listed := !q.FirstViolation
 	found, err := c.recall(ctx, r, k, false)
 	if err != nil {
 		return trial{}, err

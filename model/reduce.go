@@ -136,6 +136,9 @@ func (m *Model) chooseReductions() {
 			m.merges = append(m.merges, r.merge)
 		}
 	}
+	if m.options.NoShrinks {
+		m.filters[ProposeShrink] = []filter{func(*Model, *State, *State, Step) bool { return false }}
+	}
 	m.outlines = m.allows(&outlines)
 }
 

@@ -1,0 +1,110 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// Most searches are too small to keep a second core busy, so several questions are searched at once.
+
+// leastMemoryEach is what a question needs for that to be worth trying.
+const leastMemoryEach = 256 << 20
+
+// pending is a question that is yet to be searched.
+type pending struct {
+	key
+	traced bool
+	// question is for Progress.
+	question int
+}
+
+// prefetch leaves answers for recall to find, if there is more than one to search for.
+func (c *Checker) prefetch(ctx context.Context, r *runner, wanted []pending) {
+	asked := map[key]bool{}
+	wanted = slices.DeleteFunc(wanted, func(p pending) bool {
+		twice := asked[p.key]
+		asked[p.key] = true
+		return twice || c.knows(p.key, p.traced)
+	})
+	runners := min(len(wanted), cmp.Or(r.options.Workers, runtime.GOMAXPROCS(0)))
+	if r.options.Memory > 0 {
+		runners = min(runners, int(r.options.Memory/leastMemoryEach))
+	}
+	// Shards are dealt their fault sets in the order of the questions.
+	if runners > 1 && r.options.Shard.Count <= 1 {
+		c.searchAtOnce(ctx, r, wanted, runners)
+	}
+}
+
+// searchAtOnce keeps no answer that failed, or that its share of the memory cut short: recall asks those again, alone.
+func (c *Checker) searchAtOnce(ctx context.Context, r *runner, wanted []pending, runners int) {
+	options := r.options
+	options.Memory /= int64(runners)
+	r.engine.Reset()
+	queue := make(chan pending, len(wanted))
+	for _, p := range wanted {
+		queue <- p
+	}
+	close(queue)
+	var (
+		group sync.WaitGroup
+		lock  sync.Mutex
+	)
+	progress := &jointProgress{runner: r, latest: make([]*Progress, runners)}
+	for i := range runners {
+		group.Go(func() {
+			own := options
+			own.Progress = func(p Progress) { progress.report(i, p) }
+			helper := newRunner(own)
+			helper.losses = r.losses
+			defer helper.engine.Close()
+			for p := range queue {
+				helper.progress = Progress{Question: p.question}
+				found, err := helper.answer(ctx, p.key, p.traced)
+				progress.finish(i, helper.progress.States)
+				if err == nil && (found.Incomplete == nil || found.Incomplete.Reason != Memory) {
+					lock.Lock()
+					c.answered[p.key] = cached{found, p.traced}
+					lock.Unlock()
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// jointProgress reports the first of the running questions, with the states and memory of all.
+type jointProgress struct {
+	sync.Mutex
+	runner *runner
+	// latest is nil for a runner that has not reported on its question.
+	latest []*Progress
+}
+
+func (j *jointProgress) report(runner int, p Progress) {
+	j.Lock()
+	defer j.Unlock()
+	j.latest[runner] = new(p)
+	states, bytes := j.runner.progress.States, int64(0)
+	for _, other := range j.latest {
+		if other == nil {
+			continue
+		}
+		if states, bytes = states+other.States, bytes+other.Bytes; other.Question < p.Question {
+			p = *other
+		}
+	}
+	if p.States, p.Bytes = states, bytes; j.runner.options.Progress != nil {
+		j.runner.options.Progress(p)
+	}
+}
+
+func (j *jointProgress) finish(runner int, states int64) {
+	j.Lock()
+	defer j.Unlock()
+	j.latest[runner] = nil
+	j.runner.progress.States += states
+}
