@@ -19,6 +19,8 @@ const (
 	probeSlots    = 1 << 16
 	maxProbeLevel = 1 << 14
 	maxProbeDepth = 80
+	// maxFirstTry is the states after which a probe of width 1 gives up, to let a wider one try.
+	maxFirstTry = 15_000
 )
 
 // marks remembers hashes until another takes the slot.
@@ -88,6 +90,9 @@ func (p *probe[S]) run(ctx context.Context, newModel func() Sketcher[S], most in
 	p.workers[0].model.Initial(&level[0].state)
 	random := rand.New(rand.NewPCG(0, 0))
 	for ; len(level) > 0 && p.depth < maxProbeDepth && Set(p.broken.Load()) != p.open && ctx.Err() == nil; p.depth++ {
+		if p.width == 1 && stats.States > maxFirstTry {
+			break
+		}
 		// The first successors of the first states would always win.
 		random.Shuffle(len(level), func(i, j int) { level[i], level[j] = level[j], level[i] })
 		level = level[:min(len(level), maxProbeLevel)]
