@@ -6,11 +6,18 @@ cases:
   - settings: {client: "franz-go:1.19"}
     expect:
       no-lost-ack: {verdict: unknown, depends-on: [client]}
-      warning: https://github.com/twmb/franz-go/issues/1217
+      warning: https://github.com/twmb/franz-go/issues/1484
 
-  - settings: {client: "franz-go:1.20.7"}
+  - settings: {client: "franz-go:1.22.1"}
+    bounds: {faults: {drop: 1}}
+    expect:
+      no-lost-ack: {verdict: unknown, depends-on: [client]}
+      no-duplicate: {verdict: unknown, depends-on: [client]}
+
+  - settings: {client: "franz-go:1.22.2"}
     expect:
       no-lost-ack: holds
+      no-duplicate: holds
 
   - settings: {client: librdkafka}
     bounds: {faults: {drop: 1}}

@@ -23,9 +23,14 @@ type Bug struct {
 
 var bugs = []Bug{
 	{
-		FranzGo, release.V(1, 20, 7), invariants.NoLostAck, 2,
-		"when a context is cancelled for a batch that was written, the next batch reuses its sequence, and is acknowledged but not stored",
-		"https://github.com/twmb/franz-go/issues/1217",
+		FranzGo, release.V(1, 22, 2), invariants.NoLostAck, 2,
+		"when it gives up a batch that was written, as for a cancelled context, the next batch reuses its sequence, and is acknowledged but not stored",
+		"https://github.com/twmb/franz-go/issues/1484",
+	},
+	{
+		FranzGo, release.V(1, 22, 2), invariants.NoDuplicate, 1,
+		"a sequence error on one partition bumps the epoch for all, and a batch whose reply was lost is written again",
+		"https://github.com/twmb/franz-go/compare/v1.22.1...v1.22.2",
 	},
 	{
 		Librdkafka, release.Version{}, invariants.NoDuplicate, 1,

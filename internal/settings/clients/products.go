@@ -17,14 +17,22 @@ var products = map[string]struct {
 	"dotnet":              {Librdkafka, nil},
 	"vector":              {Librdkafka, nil},
 	"fluent-bit":          {Librdkafka, nil},
-	// libbeat sends again, without end, what sarama has given up.
-	"filebeat": {Sarama, func(p *Profile) { p.Plain.Retries = Unlimited; ownTimeouts(p) }},
+	"filebeat":            {Sarama, filebeat},
 	// The collector switches idempotence off unless acks is all, and gives each export a deadline.
 	"otel-collector": {FranzGo, func(p *Profile) { leaderOnly(p); p.Idempotence, p.NeverExpires = OnUnlessConflict, false }},
 }
 
 // leaderOnly sets acks=1, as if the user had.
 func leaderOnly(p *Profile) { p.Plain.Acks, p.Idempotent.Acks = model.Acks1, model.Acks1 }
+
+// filebeat sends again, without end, what sarama has given up. Elastic's fork of sarama lacks the one batch for
+// each partition of 1.48.
+func filebeat(p *Profile) {
+	if p.Plain.Retries = Unlimited; p.Pipelining == OnePerPartition {
+		p.Pipelining, p.MergesRetries = OneMorePerConnection, true
+	}
+	ownTimeouts(p)
+}
 
 // connect is Worker.baseProducerConfigs.
 func connect(p *Profile) {
