@@ -88,12 +88,12 @@ func dependencePhrase(d check.Dependence) [2]string {
 		}
 		clauses = append(clauses, []string{"holds", "is violated", "is unknown"}[i]+" with "+phrase)
 	}
-	var given string
+	var given strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(d.Given)) {
-		given += fmt.Sprintf(" given %s=%s,", key, d.Given[key])
+		fmt.Fprintf(&given, " given %s=%s,", key, d.Given[key])
 	}
 	return [2]string{
-		factNames([]check.Dependence{d}) + ":" + given,
+		factNames([]check.Dependence{d}) + ":" + given.String(),
 		fmt.Sprintf("%s; to settle it, give %s, or pass %s", strings.Join(clauses, ", and "), fact.flag, fact.source),
 	}
 }

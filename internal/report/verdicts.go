@@ -72,11 +72,8 @@ func detail(r check.Result, property invariants.Property) string {
 	} else if slices.Contains(outcome.NeedsStall, shown[0]) {
 		text += " and a stalled producer"
 	}
-	for _, producer := range byProducer(outcome) {
-		if slices.Contains(producer.sets, shown[0]) {
-			text += producer.words
-		}
-	}
+	producers := byProducer(outcome)
+	text += producers[slices.IndexFunc(producers, func(q qualified) bool { return slices.Contains(q.sets, shown[0]) })].words
 	if others := len(outcome.BreaksWith) - len(shown); others > 0 {
 		text += ", or by " + markup.Count(others, "other set") + " of faults"
 	}

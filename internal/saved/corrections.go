@@ -70,6 +70,16 @@ var corrections = []correction{
 		func(c *model.Config, _ settings.Settings) { c.Timing = model.AnyTiming },
 		nil,
 	},
+	{
+		2, "Filebeat keeps several batches of a partition open",
+		func(c *model.Config, s settings.Settings) {
+			library := clients.Client{Library: s.Client.Library, Version: s.Client.Version}
+			if library.Library == clients.Sarama && library.Profile().Pipelining == clients.OnePerPartition {
+				c.Producer.MaxInFlight, c.Producer.MergesRetries = 1, false
+			}
+		},
+		func(c model.Config, b check.Bounds) bool { return c.Records > 1 && b.MaxFaults > 0 },
+	},
 }
 
 func likeJava(c *model.Config, s settings.Settings) {
