@@ -28,8 +28,8 @@ func answers(r Result) map[invariants.Property]answer {
 		if outcome.Trace != nil {
 			a.Steps = len(outcome.Trace.Steps)
 		}
-		if a.Trace, a.Withheld = nil, ""; outcome.Withheld == Client {
-			a.Verdict = Holds // A known bug is no matter for the search.
+		if a.Trace, a.Withheld = nil, ""; outcome.Withheld == Client || outcome.Withheld == Metadata {
+			a.Verdict = Holds // A known bug, or the controllers' lost disks, are no matter for the search.
 		}
 		all[p] = a
 	}
