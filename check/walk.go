@@ -43,8 +43,9 @@ func NewWalk(q Question) (Walk, error) {
 	if err := q.Settings.Validate(); err != nil {
 		return Walk{}, err
 	}
-	// A run has one start.
-	q.Settings.FreshProducer = cmp.Or(q.Settings.FreshProducer, settings.Established)
+	if q.Settings.Idempotence { // A run has one start.
+		q.Settings.FreshProducer = cmp.Or(q.Settings.FreshProducer, settings.Established)
+	}
 	q.Bounds = q.Bounds.For(q.Expires())
 	k, err := q.key()
 	if err != nil {

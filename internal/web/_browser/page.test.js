@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertFits, atStep, card, explore, folder, mc, open, phone, save } from "./harness.js";
 
-const acks1 = ["--acks", "1", "--max-faults", "1"];
+const acks1 = ["--acks", "1", "--faults", "drop,crash,partition,power-loss,disk-loss", "--max-faults", "1"];
 const acks1Page = save("check", ...acks1);
 const matrixPage = save("matrix", "--rf", "2", "--faults", "crash:1", "--records", "1");
 const loss = ["producer sends A to b1", "b1 appends A at offset 0", "producer gets the ack for A", "b1 crashes", "controller fences b1 and elects b2", "b2 starts to lead"];
