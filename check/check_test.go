@@ -259,10 +259,10 @@ func TestVerdictsTogether(t *testing.T) {
 	}
 }
 
-// Up to Kafka 2.4, librdkafka may stop on UNKNOWN_PRODUCER_ID, where the model goes on.
-func TestAStopThatIsNotModelledIsUnknown(t *testing.T) {
+// Up to Kafka 2.4, librdkafka stops on UNKNOWN_PRODUCER_ID, if the batch was retried.
+func TestAStopForAnUnknownProducer(t *testing.T) {
 	question := ask(t, "kafka=2.4 rf=1 client=librdkafka idempotence=true", 1, 1, "disk-loss")
-	for p, want := range map[invariants.Property]Verdict{invariants.ProducerSurvives: Unknown, invariants.InOrder: Holds} {
+	for p, want := range map[invariants.Property]Verdict{invariants.ProducerSurvives: Violated, invariants.InOrder: Holds} {
 		question.Properties = []invariants.Property{p}
 		if got := run(t, question, Options{}).Verdict(); got != want {
 			t.Errorf("%s is %s, want %s", p, got, want)

@@ -14,7 +14,7 @@ import (
 )
 
 // Revision counts the corrections of the model. A result names the one that made it.
-const Revision = 2
+const Revision = 3
 
 // PromptBrokersRevision is the first in which prompt timing binds the brokers too.
 const PromptBrokersRevision = 2
@@ -161,6 +161,8 @@ type runner struct {
 	// memoMemory is the part of Options.Memory that the engine does not get.
 	memoMemory int64
 	losses     *knownLosses
+	// starved: since it was last cleared, a search for a stall has run out of memory.
+	starved bool
 }
 
 func newRunner(options Options) *runner {

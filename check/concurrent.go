@@ -62,10 +62,10 @@ func (c *Checker) searchAtOnce(ctx context.Context, r *runner, wanted []pending,
 			helper.losses = r.losses
 			defer helper.engine.Close()
 			for p := range queue {
-				helper.progress = Progress{Question: p.question}
+				helper.progress, helper.starved = Progress{Question: p.question}, false
 				found, err := helper.answer(ctx, p.key, p.traced)
 				progress.finish(i, helper.progress.States)
-				if err == nil && (found.Incomplete == nil || found.Incomplete.Reason != Memory) {
+				if err == nil && !helper.starved && (found.Incomplete == nil || found.Incomplete.Reason != Memory) {
 					lock.Lock()
 					c.answered[p.key] = cached{found, p.traced}
 					lock.Unlock()

@@ -7,7 +7,7 @@ import (
 )
 
 // Kinds is a set of fault kinds. In JSON it is a list such as ["crash", "partition"].
-type Kinds uint16
+type Kinds uint32
 
 // Has reports whether kind is in the set.
 func (k Kinds) Has(kind model.Fault) bool { return k&(1<<kind) != 0 }

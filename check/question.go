@@ -66,10 +66,6 @@ func (q Question) key() (key, error) {
 	if q.Bounds.HasZoneFaults() && q.Settings.Zones == "" && !q.Unchecked {
 		return key{}, fmt.Errorf("zone faults need the zone of each replica, and nothing gives that for %s; set zones", q.Name)
 	}
-	if p := &k.config.Producer; p.CanStop() && reads(q.Properties)&model.ProducerStop != 0 {
-		// librdkafka may stop on this error too, where the model goes on.
-		p.Untried |= model.UnknownProducer
-	}
 	return k, k.config.Validate()
 }
 

@@ -104,7 +104,8 @@ func (in *searcher) recheck(ctx context.Context, h harm) (Verdict, error) {
 		open |= standIn
 	}
 	broken, err := in.search(ctx, h.set, open)
-	_, cutShort := reasonFor(err)
+	reason, cutShort := reasonFor(err)
+	in.starved = in.starved || reason == Memory
 	switch {
 	case broken&bit(h.property) != 0:
 		return Violated, nil

@@ -66,16 +66,6 @@ func (s *State) promisedRecords(a Abstraction) RecordSet {
 	return promised
 }
 
-// holders are the brokers with entry at o. The earlier batch is the same in any epoch and session.
-func (s *State) holders(o Offset, entry batch) (holders BrokerSet) {
-	for b := range s.Brokers().All {
-		if r := s.Replica(b); o < r.end && (r.log[o] == entry || entry.record() == EarlierBatch) {
-			holders |= b.set()
-		}
-	}
-	return holders
-}
-
 // markEntry keeps of each offset whether it is past the entry at o, in a log that has it.
 func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 	m.kafka.blank(out)
@@ -97,7 +87,7 @@ func (m *Model) markEntry(s, out *State, o Offset, entry batch, promised bool) {
 			r.reported[f] = 2 * past(at, o+1)
 		}
 		promised = promised || past(r.highWatermark, o) > 0
-		r.highWatermark, r.snapshots, r.loadedFrom, r.starting, r.touched = 0, 0, 0, false, false
+		r.highWatermark, r.snapshots, r.loadedFrom, r.source, r.starting, r.touched = 0, 0, 0, 0, false, false
 		if !r.Leads() {
 			r.epochStart = 0
 		}

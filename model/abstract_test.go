@@ -236,11 +236,12 @@ type producerView struct {
 	queue                                      [MaxRecords]Record
 	sequences                                  [MaxRecords]sequence
 	stoppedBy                                  Record
+	draining                                   bool
 }
 
 func producerViewOf(s *State) producerView {
 	p := &s.producer
-	v := producerView{started: p.started, acked: p.acked, failed: p.failed, requested: p.requested(), queue: p.queue, stoppedBy: p.stoppedBy}
+	v := producerView{started: p.started, acked: p.acked, failed: p.failed, requested: p.requested(), queue: p.queue, stoppedBy: p.stoppedBy, draining: p.draining}
 	for r := range p.open().All {
 		if v.sequences[r-1] = p.batches[r-1].sequence(); p.batches[r-1].session() == p.session {
 			v.current |= r.Set()
@@ -372,7 +373,7 @@ func matchLog(seed int, spoil func(*Model)) error {
 }
 
 const (
-	markedSeeds = 800
+	markedSeeds = 900
 	logSeeds    = 200
 	reachSeeds  = 100
 )

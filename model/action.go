@@ -25,7 +25,7 @@ const (
 	Disconnect
 	// Fetch: a whole round trip. Peer, the leader, learns Broker's log end; Broker then appends
 	// Count batches, which may include the earlier batch, and takes the high watermark. It first
-	// learns of Peer's epoch if need be.
+	// learns of Peer's epoch if need be. A Late one is only the end of an answer, from when Peer still led.
 	Fetch
 	// Report: the first half of a Fetch. Peer learns Broker's log end; the answer is delayed.
 	Report
@@ -61,7 +61,7 @@ const (
 	// DropConnection is the fault Drop: the producer gives up its connection to Broker.
 	// Count requests that Broker has not read yet can still reach it.
 	DropConnection
-	// ExpireBatch is the fault Expire: the application is told that Record failed.
+	// ExpireBatch is the fault Expire: the library gives up on Record. In some, that is also a DropConnection.
 	ExpireBatch
 	// RestartProducer is the fault ProducerRestart.
 	RestartProducer
@@ -106,6 +106,12 @@ const (
 	Reassign
 	// CancelReassign takes it back, which leaves ISR.
 	CancelReassign
+	// Renumber: an error on another partition makes the producer bump its epoch, once its requests have ended.
+	Renumber
+	// SplitBatch is the fault BatchSplit: Broker refuses the batch with Record as too large.
+	SplitBatch
+	// AssignEarly: a new process of Broker reports its new disk, and has yet to register. To all others it is still down.
+	AssignEarly
 	// Actions is the number of actions.
 	Actions
 )
@@ -118,7 +124,8 @@ var actionNames = [Actions]string{
 	Lead: "lead", LearnISR: "learn-isr", Follow: "follow",
 	Fence: "fence", Register: "register", Unfence: "unfence", Stop: "stop", AssignDirectory: "assign-directory", Elect: "elect",
 	Heal: "heal", StopVoters: "stop-voters", StartVoters: "start-voters", SetConfig: "set-config", LearnConfig: "learn-config",
-	ForceElection: "elect-unclean", Reassign: "reassign", CancelReassign: "cancel-reassign",
+	ForceElection: "elect-unclean", Reassign: "reassign", CancelReassign: "cancel-reassign", Renumber: "renumber",
+	AssignEarly: "assign-early",
 }
 
 // Fault returns the kind of fault that the action injects, if any.
@@ -162,6 +169,7 @@ const (
 	InvalidProducerEpoch
 	UnknownProducerID
 	IneligibleReplica
+	MessageTooLarge
 	// ErrorCodes is the number of codes, NoError included.
 	ErrorCodes
 )
@@ -175,6 +183,6 @@ func (e ErrorCode) ofSequence() bool {
 func (e ErrorCode) String() string {
 	return [...]string{
 		"NONE", "NOT_LEADER_OR_FOLLOWER", "NOT_ENOUGH_REPLICAS", "NOT_ENOUGH_REPLICAS_AFTER_APPEND",
-		"OUT_OF_ORDER_SEQUENCE_NUMBER", "INVALID_PRODUCER_EPOCH", "UNKNOWN_PRODUCER_ID", "INELIGIBLE_REPLICA",
+		"OUT_OF_ORDER_SEQUENCE_NUMBER", "INVALID_PRODUCER_EPOCH", "UNKNOWN_PRODUCER_ID", "INELIGIBLE_REPLICA", "MESSAGE_TOO_LARGE",
 	}[e]
 }

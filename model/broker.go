@@ -7,10 +7,12 @@ func (k *kafka) start(s *State, b BrokerID) {
 	r.up, r.starting, r.stoppedCleanly, r.epoch = true, true, false, s.controller.LeaderEpoch
 	r.version, r.voterDown = s.version, false
 	r.load()
-	if r.newDisk {
-		r.newDisk = false
+	if r.diskReported {
+		s.controller.Unassigned &^= b.set()
+	} else if r.newDisk {
 		s.controller.Unassigned |= b.set()
 	}
+	r.newDisk, r.diskReported = false, false
 	if !k.config.Protocol.BrokerEpochCheck {
 		return
 	}
@@ -52,6 +54,7 @@ func (k *kafka) dropEphemeralDisks(s *State) {
 // as well have been accepted just before.
 func (k *kafka) exit(s *State, b BrokerID) {
 	k.closeSockets(s, b)
+	k.endAnswers(s, b)
 	r := s.Replica(b)
 	r.resign()
 	r.dropUpdates(r.nInbox)

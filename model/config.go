@@ -104,6 +104,10 @@ type Protocol struct {
 	// AssignmentKeepsELR: that report leaves the ELR alone. Before, the controller handled it as if
 	// ELR were off, and emptied it.
 	AssignmentKeepsELR bool
+	// EarlyAssignment: a broker on a new disk can report it before it registers, under its old broker epoch.
+	EarlyAssignment bool
+	// FetchChecksBatchEpoch: a follower takes no batch of a later leader epoch than it has fetched in (KAFKA-18723).
+	FetchChecksBatchEpoch bool
 	// RegisterRevisitsISR: when the last member of an ISR registers, the controller looks for a leader.
 	RegisterRevisitsISR bool
 	// AnyChangeOutdatesProposal: a change of the ELR or of a directory raises the partition epoch too.
@@ -115,70 +119,3 @@ type Protocol struct {
 	// its followers' last fetches (Replica.resetReplicaState). Every release does.
 	ReelectionKeepsPositions bool
 }
-
-// Producer is the client's behaviour.
-type Producer struct {
-	Acks        Acks
-	Idempotence bool
-	Retries     int
-	// MaxInFlight limits open requests on a connection. At 1 it also holds the partition across a
-	// change of leader, unless PerConnection is set.
-	MaxInFlight   int
-	PerConnection bool
-	// FirstAlone: nothing is pipelined until a request has succeeded, as in franz-go.
-	FirstAlone      bool
-	OnSequenceError Reaction
-	// Fresh: no replica holds an earlier batch of this producer.
-	Fresh bool
-
-	// AnyOrder: each record is retried on a timer of its own, so others may pass it, as in KafkaJS.
-	AnyOrder bool
-	// NumbersEachAttempt: a batch takes the next sequence whenever it is sent, and a failure gives
-	// one back, as in KafkaJS. Another batch can then be taken for its retry.
-	NumbersEachAttempt bool
-	// MergesRetries: after a lost connection, the open records may be sent again as one batch, which
-	// no broker recognises. sarama did so before 1.48.
-	MergesRetries bool
-	// Drains: it waits for all open requests before it turns to a new leader, and before it bumps its
-	// epoch, which it does when a batch other than the oldest is out of sequence. So does librdkafka.
-	Drains bool
-	// Untried is where nobody has seen what this client does, and Java's behaviour stands in.
-	Untried Mishaps
-}
-
-// CanStop reports whether some error makes the producer send nothing more.
-func (p Producer) CanStop() bool { return p.Idempotence && p.OnSequenceError == FailProducer }
-
-// Mishaps is a set of things that can befall a batch of an idempotent producer.
-type Mishaps uint8
-
-// The mishaps.
-const (
-	LostReply Mishaps = 1 << iota
-	SequenceError
-	// Expiry is the fault Expire, and LastRetry running out of retries.
-	Expiry
-	LastRetry
-	// LostReplyInOldEpoch: the producer has bumped its epoch since it numbered the batch.
-	LostReplyInOldEpoch
-	// UnknownProducer is the SequenceError UNKNOWN_PRODUCER_ID.
-	UnknownProducer
-)
-
-// Reaction is what an idempotent producer does when its oldest open batch is out of sequence.
-type Reaction uint8
-
-// The reactions of the clients modelled.
-const (
-	// BumpEpoch renumbers the open batches under a new producer epoch and retries (KIP-360).
-	BumpEpoch Reaction = iota
-	// FailBatch fails the batch and takes a new producer id, as Java did up to 2.4.
-	FailBatch
-	// FailProducer fails every open batch and sends no more, as librdkafka does.
-	FailProducer
-	// FailAndBump fails any batch out of sequence, as sarama does. Whenever a batch fails, later
-	// ones get a new epoch, and open ones keep their numbers.
-	FailAndBump
-	// FailOnly fails any batch out of sequence and changes nothing, as aiokafka and KafkaJS do.
-	FailOnly
-)

@@ -17,7 +17,7 @@ func TestStateCounts(t *testing.T) {
 		"crash":     {func(*Config) {}, FaultSet{Crash: 1}, "[49980 10343 2314 2314]"},
 		"partition": {func(c *Config) { c.Records = 1 }, FaultSet{Partition: 1}, "[23952 7063 3197 1957]"},
 		"retries":   {func(c *Config) { c.RF, c.Producer.Retries = 2, 2 }, FaultSet{Drop: 1, Rebalance: 1}, "[13694 9986 8222 3723]"},
-		"disks":     {func(c *Config) { c.RF, c.Records = 2, 1 }, FaultSet{DiskLoss: 1, TornRoll: 1}, "[39689 15993 3787 3787]"},
+		"disks":     {func(c *Config) { c.RF, c.Records = 2, 1 }, FaultSet{DiskLoss: 1, TornRoll: 1}, "[41503 16925 4045 4045]"},
 		"fsync":     {func(c *Config) { c.RF, c.Records, c.Fsync = 2, 1, true }, FaultSet{Crash: 1, PowerLoss: 1}, "[11779 3468 866 866]"},
 		"restarts":  {func(c *Config) { c.RF, c.Records = 2, 1 }, FaultSet{Restart: 1, Expire: 1, ProducerRestart: 1}, "[23091 14234 7823 7823]"},
 		"no guards": {func(c *Config) { c.RF, c.Records, c.ELR, c.Protocol = 2, 1, false, Protocol{} }, FaultSet{Crash: 1, Partition: 1}, "[62435 21489 2553 3150]"},

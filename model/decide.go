@@ -2,14 +2,15 @@ package model
 
 // ControllerEvent is something that reaches the controller.
 type ControllerEvent struct {
-	// Action is Fence, Register, Unfence, Shutdown, AssignDirectory, AcceptISR, MoveLeader or Elect. Or it is
-	// SetConfig, ForceElection, Reassign or CancelReassign, for the story's next event.
+	// Action is Fence, Register, Unfence, Shutdown, AssignDirectory, AssignEarly, AcceptISR, MoveLeader or Elect.
+	// Or it is SetConfig, ForceElection, Reassign or CancelReassign, for the story's next event.
 	Action Action
 	Broker BrokerID
 	// ISR is the one proposed, for AcceptISR.
 	ISR BrokerSet
-	// StoppedCleanly and NewDisk say what a broker that registers has on its disk.
-	StoppedCleanly, NewDisk bool
+	// StoppedCleanly and NewDisk say what a broker that registers has on its disk, and DiskReported whether it has
+	// reported that one early.
+	StoppedCleanly, NewDisk, DiskReported bool
 	// EventsOver is how many events of the Model's story have happened. They decide the settings.
 	EventsOver int
 }
@@ -30,9 +31,10 @@ func (m *Model) Decide(c Controller, e ControllerEvent) []Controller {
 	for b := range s.Brokers().All {
 		r := s.Replica(b)
 		r.name = b
-		r.up = b != e.Broker || e.Action != Fence && e.Action != Register
+		r.up = b != e.Broker || e.Action != Fence && e.Action != Register && e.Action != AssignEarly
 		if b == e.Broker {
 			r.stoppedCleanly, r.newDisk = e.StoppedCleanly, e.NewDisk && m.kafka.config.Protocol.DirectoryAssignment
+			r.diskReported = e.DiskReported
 		}
 		if b == c.Leader && e.Action == AcceptISR && mayBeProposed(c, e.ISR) {
 			r.proposed = e.ISR

@@ -6,7 +6,30 @@ package model
 func (k *kafka) assignDirectories(s *State) {
 	for b := range s.controller.Unassigned.All {
 		if s.Replica(b).up && k.served(s, b) {
-			k.assignDirectory(s, b)
+			k.assignDirectory(s, Step{Action: AssignDirectory, Broker: b})
+		}
+	}
+}
+
+// assignEarly is a report under the old broker epoch, which AssignmentsManager reads from the metadata. The directory is
+// not among that registration's, so the controller takes it for offline and drops the broker from the ISR. It can come twice.
+func (k *kafka) assignEarly(s *State) {
+	c := &s.controller
+	for b := range s.Brokers().All {
+		r, leaves := s.Replica(b), c.ISR.Has(b) && !c.Fenced.Has(b)
+		if !r.newDisk || !k.config.Protocol.EarlyAssignment || c.Outside.Has(b) || !k.mayReturn(s, b) || k.tooSoon(s) {
+			continue
+		}
+		if leaves && r.diskReported {
+			continue // Kafka 4.0 has elected it all the same, and would do so again.
+		}
+		t, step := k.branch(s), Step{Action: AssignEarly, Broker: b}
+		t.Replica(b).diskReported = true
+		t.controller.Unassigned |= b.set()
+		if leaves {
+			k.reconsider(t, b, 0, step)
+		} else {
+			k.assignDirectory(t, step)
 		}
 	}
 }
@@ -14,10 +37,13 @@ func (k *kafka) assignDirectories(s *State) {
 // assignDirectory is ReplicationControlManager.handleAssignReplicasToDirs. Like any change of a
 // partition it may elect a leader, but cleanly, and by the directories from before it: never b. Up
 // to 4.2 it is built as if ELR were off, which empties the ELR and leaves the last known leader as it is.
-func (k *kafka) assignDirectory(s *State, b BrokerID) {
+func (k *kafka) assignDirectory(s *State, step Step) {
 	c, knowsELR := &s.controller, k.config.Protocol.AssignmentKeepsELR
-	take := func(t *State, step Step) {
-		if t.controller.Unassigned &^= b.set(); !knowsELR {
+	take := func(t *State) {
+		if step.Action == AssignDirectory {
+			t.controller.Unassigned &^= step.Broker.set()
+		}
+		if !knowsELR {
 			t.controller.ELR, t.controller.LastKnownLeader = 0, c.LastKnownLeader
 		}
 		k.outdateProposal(t)
@@ -25,14 +51,14 @@ func (k *kafka) assignDirectory(s *State, b BrokerID) {
 	}
 	candidates, election := k.waitingCandidates(s)
 	if candidates == 0 || election == Unclean || election == LastKnownLeader && !knowsELR {
-		take(k.fork(s), Step{Action: AssignDirectory, Broker: b})
+		take(k.fork(s))
 		return
 	}
-	for elected := range candidates.All {
+	step.Election = election
+	for step.Elected = range candidates.All {
 		t := k.fork(s)
-		step := Step{Action: AssignDirectory, Broker: b, Elected: elected, Election: election}
 		k.elect(t, step, k.unchanged(s))
-		take(t, step)
+		take(t)
 	}
 }
 

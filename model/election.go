@@ -204,7 +204,7 @@ func (k *kafka) commit(s *State, leader BrokerID, ch change, keepsEpoch bool) {
 	}
 	if leader != 0 {
 		s.notify(leader, update{epoch: c.LeaderEpoch, isr: isr})
-		s.announce(leader)
+		k.announce(s, leader)
 	}
 	// PartitionChangeBuilder.maybeUpdateLastKnownLeader
 	if leader == 0 && k.topic(s).elr {

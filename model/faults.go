@@ -17,6 +17,7 @@ const (
 	PowerLoss
 	DiskLoss
 	TornRoll
+	BatchSplit
 	ZoneCrash
 	ZonePartition
 	ZoneSplit
@@ -70,6 +71,8 @@ const (
 	agesBatches
 	// resends: the producer sends records again that it had given up.
 	resends
+	// refusesBatch: a leader refuses a request that it would have taken.
+	refusesBatch
 	movesLeader
 	// sparesLeader: the deposed leader stays in the ISR.
 	sparesLeader
@@ -78,7 +81,7 @@ const (
 	allowsTimeouts
 	losesUnsynced
 	losesDisk
-	// tearsLog: it leaves a hole.
+	// tearsLog: two logs may differ below an entry that they share, as by a hole.
 	tearsLog
 	// interruptsSync: it may leave a write in the page cache, even with fsync.
 	interruptsSync
@@ -123,12 +126,12 @@ func init() {
 			name: "drop", plural: "drops", action: DropConnection, target: aConnection, usual: true,
 			effects: endsRequests, ways: (*kafka).drops, strike: (*kafka).dropConnection,
 			narration: "producer's connection to {{.Broker}} drops{{if .FireAndForget}}{{with .Gone}}, and {{.}} with it{{end}}" +
-				"{{else}} with no answer for {{.Unanswered}}{{with .Failed}}, and reports {{.}} as failed{{end}}{{end}}",
+				"{{else}} with no answer for {{.Unanswered}}{{end}}{{with .GivesUp}}, and {{.}}{{end}}",
 		},
 		Expire: {
 			name: "expire", plural: "expires", action: ExpireBatch, target: theProducer, usual: true,
 			effects: endsBatches | agesBatches, ways: (*kafka).expiries, strike: (*kafka).expire,
-			narration: "delivery.timeout.ms passes, and producer reports {{.Record}} as failed",
+			narration: "delivery.timeout.ms passes, and producer {{if .Broker}}closes its connection to {{.Broker}} and {{end}}{{.GivesUp}}",
 		},
 		ProducerRestart: {
 			name: "producer-restart", plural: "producer-restarts", action: RestartProducer, target: theProducer,
@@ -161,6 +164,11 @@ func init() {
 			effects: stopsBroker | losesUnsynced | tearsLog, ways: (*kafka).tornRolls, strike: (*kafka).tearRoll,
 			narration: "{{.Broker}} loses power just after a segment roll, which leaves a hole in place of {{.Hole}}" +
 				"{{with .Lost}}, and loses {{.}}{{end}}",
+		},
+		BatchSplit: {
+			name: "batch-split", plural: "batch-splits", action: SplitBatch, target: aConnection,
+			effects: refusesBatch, ways: (*kafka).splits, strike: (*kafka).split,
+			narration: "{{.Broker}} rejects the batch with {{.Record}} as too large",
 		},
 		ZoneCrash: {
 			name: "zone-crash", plural: "zone-crashes", action: CrashZone, target: aZone, each: Crash,

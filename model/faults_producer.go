@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // drops differ in how many unread requests still reach the broker, at any later time. Only with
 // acks=0 does "never" need saying: there a record counts as lost once nothing is on its way.
 func (k *kafka) drops(s *State, like Step, steps []Step) []Step {
@@ -25,33 +27,79 @@ func (k *kafka) dropConnection(s *State, step Step) Step {
 	return step
 }
 
+// expiries strike the oldest batch. A client that awaits every answer can lose only one that it has yet to send.
 func (k *kafka) expiries(s *State, like Step, steps []Step) []Step {
-	if open := s.producer.open(); open != 0 {
-		like.Record = open.first()
+	p, how := &s.producer, k.config.Producer.OnExpiry
+	due := p.open().first().Set()
+	if how == AwaitAnswer {
+		due = cmp.Or(due, k.unsent(p).first().Set()) &^ p.requested() &^ p.inDoubt
+	}
+	for like.Record = range due.All {
+		if how == CloseConnection && p.requested().Has(like.Record) {
+			like.Broker = p.request(like.Record).to
+			like.Count = p.unread(like.Broker)
+		}
 		steps = append(steps, like)
 	}
 	return steps
 }
 
-// expire is Sender.failExpiredBatches for the oldest open batch, even if it is in flight.
+// expire is Sender.failExpiredBatches, and its like in other clients.
 func (k *kafka) expire(s *State, step Step) Step {
-	p, r := &s.producer, step.Record
-	if k.config.Producer.Idempotence && p.retried[r-1] > 0 {
+	p, c, r := &s.producer, &k.config.Producer, step.Record
+	retried := c.Idempotence && p.retried[r-1] > 0
+	switch k.meet(s, Expiry); {
+	case !p.started.Has(r):
+		if c.OnSequenceError == FailOnly && !c.NumbersEachAttempt {
+			k.takeSequence(s) // aiokafka numbers a batch as it takes it from the queue, even to fail it.
+		}
+		k.giveBack(p, r)
+		return step
+	case c.OnExpiry == KeepRequest && retried:
 		p.unresolved = max(p.unresolved, p.batches[r-1].sequence()+1)
+	case c.OnExpiry == IgnoreRequest && retried:
+		s.newProducerID()
+	case c.OnExpiry == CloseConnection:
+		p.draining = c.Idempotence
 	}
-	k.meet(s, Expiry)
-	p.finish(r, &p.failed)
+	if k.fail(s, r); step.Broker != 0 {
+		return k.dropConnection(s, step)
+	}
 	k.resolveSequences(s)
+	return step
+}
+
+// splits strike a batch as its leader reads it. It stands for one with more records, which are not checked.
+func (k *kafka) splits(s *State, like Step, steps []Step) []Step {
+	p := &s.producer
+	if s.fireAndForget || k.config.Producer.NeverSplits {
+		return steps
+	}
+	for like.Record = range p.requested().All {
+		q := p.request(like.Record)
+		if q.to != like.Broker || !p.readable(q) {
+			continue
+		}
+		if code := k.validate(s, q.to, q.batch).Error; code != NotLeaderOrFollower && code != NotEnoughReplicas {
+			like.Error = MessageTooLarge
+			steps = append(steps, like)
+		}
+	}
+	return steps
+}
+
+func (k *kafka) split(s *State, step Step) Step {
+	k.respond(s, step)
 	return step
 }
 
 // producerRestarts leave the unread requests on their way. With acks=0 those may be lost instead.
 func (k *kafka) producerRestarts(s *State, like Step, steps []Step) []Step {
 	p := &s.producer
-	if p.started == 0 {
+	if p.started|p.returned|p.failed == 0 {
 		return steps
 	}
-	if k.config.Producer.Acks == Acks0 && p.requested() != 0 {
+	if s.fireAndForget && p.requested()&p.acked != 0 {
 		steps = append(steps, like)
 	}
 	for b := range s.Brokers().All {

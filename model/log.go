@@ -7,8 +7,8 @@ type batch uint16
 
 const (
 	recordBits = 2
-	// sequenceBits fit the earlier batch and MaxRecords more.
-	sequenceBits = 2
+	// sequenceBits fit the earlier batch and two of each record.
+	sequenceBits = 3
 	sessionBits  = 4
 	epochBits    = 5
 
@@ -106,4 +106,14 @@ func (r *Replica) tear(from, end Offset) {
 	for o := from; o < end; o++ {
 		r.log[o] = hole.inEpoch(r.log[o].epoch())
 	}
+}
+
+// holders are the brokers with entry at o. The earlier batch is the same in any epoch and session.
+func (s *State) holders(o Offset, entry batch) (holders BrokerSet) {
+	for b := range s.Brokers().All {
+		if r := s.Replica(b); o < r.end && (r.log[o] == entry || entry.record() == EarlierBatch) {
+			holders |= b.set()
+		}
+	}
+	return holders
 }

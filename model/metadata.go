@@ -95,6 +95,9 @@ func (k *kafka) apply(s *State, b BrokerID, u update) Action {
 		k.adoptISR(s, b, u.isr)
 		return LearnISR
 	}
+	if k.readsLate && u.isr == 0 {
+		k.keepAnswers(s, b)
+	}
 	positions := r.reported
 	r.resign()
 	r.epoch = u.epoch

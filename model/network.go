@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // request is a record's produce request on one of the producer's live connections. A record has
 // at most one, because a retry waits until the attempt before it has ended.
 type request struct {
@@ -15,7 +17,7 @@ type request struct {
 	broken bool
 	// merged: the batch also has the records that wait for a retry.
 	merged bool
-	// retry is set only for a prompt producer.
+	// retry is set only where that matters: for a prompt producer, and one that may stop on it.
 	retry bool
 }
 
@@ -28,6 +30,8 @@ const (
 	answered
 	// unanswerable: the broker stopped first.
 	unanswerable
+	// partlyWritten: with acks=0, it does not count as sent. One that is finished in the end is just onItsWay.
+	partlyWritten
 )
 
 // orphan is a request that can still reach a broker over a connection the producer has given up.
@@ -76,6 +80,11 @@ func (p *producer) broken(b BrokerID) bool {
 		}
 	}
 	return false
+}
+
+// writing reports whether a request that is partly written blocks the connection to b.
+func (p *producer) writing(b BrokerID) bool {
+	return slices.ContainsFunc(p.requests[:], func(q request) bool { return q.to == b && q.stage == partlyWritten })
 }
 
 // readable reports whether q is the request that its broker handles next. A broker takes one
@@ -175,6 +184,8 @@ func (k *kafka) closeSockets(s *State, b BrokerID) {
 	for i := range s.producer.requests {
 		switch q := &s.producer.requests[i]; {
 		case q.to != b:
+		case q.stage == partlyWritten:
+			q.broken, q.ahead = true, 0
 		case k.config.Producer.Acks == Acks0:
 			*q = request{}
 		case q.stage == answered:

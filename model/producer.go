@@ -12,7 +12,7 @@ func (s *State) countsRetries() bool { return s.retries != unlimitedRetries }
 
 // producer is the client, after Java's Sender and RecordAccumulator.
 type producer struct {
-	// leaders is who it may send to: the leader it last heard of, and every later one.
+	// leaders is who it may send to: the leader it last heard of and every later one, or with old metadata any.
 	leaders  leaderList
 	requests [MaxRecords]request
 	// batches holds each started record's session and sequence.
@@ -26,6 +26,10 @@ type producer struct {
 
 	// started records have been sent by this instance of the producer.
 	started, acked, failed RecordSet
+	// inDoubt records wait for a retry after a lost reply, in a client that minds.
+	inDoubt RecordSet
+	// returned records have failed in the library, and gone back to the product around it.
+	returned RecordSet
 
 	session      session
 	nextSequence sequence
@@ -58,10 +62,10 @@ func (l leaderList) len() uint        { return uint(bits.Len32(uint32(l))+broker
 func (l leaderList) has(b BrokerID) bool { return l != 0 && (l.first() == b || l.rest().has(b)) }
 
 // announce lets the producer learn, from now on, that b leads.
-func (s *State) announce(b BrokerID) {
+func (k *kafka) announce(s *State, b BrokerID) {
 	l := &s.producer.leaders
 	switch n := l.len(); {
-	case n > 0 && BrokerID(*l>>((n-1)*brokerBits)) == b:
+	case n > 0 && BrokerID(*l>>((n-1)*brokerBits)) == b, k.config.Producer.TakesOldMetadata && l.has(b):
 	case n == leaderListLen:
 		s.overflowed = true
 	default:
@@ -78,7 +82,8 @@ func (k *kafka) unsent(p *producer) RecordSet {
 	return all &^ p.started &^ p.acked &^ p.failed
 }
 
-func (s RecordSet) first() Record { return Record(bits.TrailingZeros8(uint8(s))) }
+// first is no record for an empty set.
+func (s RecordSet) first() Record { return Record(bits.TrailingZeros8(uint8(s)) & 7) }
 
 // sendRequests is Sender.sendProducerData.
 func (k *kafka) sendRequests(s *State) {
@@ -91,31 +96,52 @@ func (k *kafka) sendRequests(s *State) {
 				if p.mayMerge && p.queue[1] != 0 {
 					k.sendTo(s, l, Step{Action: Send, Record: r, Broker: b, Merged: p.queued()})
 				}
+				// Without a later record, a write that is tried again is no more than a late one.
+				if s.fireAndForget && k.unsent(p)&^r.Set() != 0 {
+					k.sendTo(s, l, Step{Action: Send, Record: r, Broker: b, Partial: true})
+				}
 			}
 			tried |= l.first().set()
 		}
+	}
+	k.renumberForOthers(s)
+}
+
+// renumberForOthers is a sequence error on another partition, whose own faults are not counted. It matters only
+// to a batch that is sent again, and one such bump shows all that several could.
+func (k *kafka) renumberForOthers(s *State) {
+	if p := &s.producer; k.config.Producer.SharesEpoch && p.queue[0] != 0 && p.session == 0 && !p.draining {
+		t := k.fork(s)
+		t.producer.draining = true
+		k.resolveSequences(t)
+		k.take(Step{Action: Renumber})
 	}
 }
 
 // sendTo takes a Send to the first of leaders.
 func (k *kafka) sendTo(s *State, leaders leaderList, step Step) {
 	t := k.fork(s)
-	t.producer.leaders, t.producer.mayMerge = leaders, false
-	k.send(t, step.Record, step.Broker)
-	t.producer.request(step.Record).merged = step.Merged != 0
+	if t.producer.mayMerge = false; !k.config.Producer.TakesOldMetadata {
+		t.producer.leaders = leaders
+	}
+	k.send(t, step)
 	k.take(step)
 }
 
 // drain is the records that may be sent now, after RecordAccumulator.drainBatchesForOneNode.
 func (k *kafka) drain(p *producer) RecordSet {
 	c := &k.config.Producer
-	alone := c.MaxInFlight == 1 && !c.PerConnection || c.FirstAlone && p.ackedSequences == 0
-	if alone && c.Acks != Acks0 && p.requested() != 0 || p.draining {
+	alone := c.MaxInFlight == 1 && !c.PerConnection || c.FirstAlone && p.ackedSequences == 0 && !k.mayBeForgotten(p)
+	awaited := p.requested()
+	if c.Acks == Acks0 || c.OnExpiry == IgnoreRequest {
+		awaited &= p.open()
+	}
+	if alone && awaited != 0 || p.draining || c.RetriesAlone && p.queue[0] != 0 && awaited != 0 {
 		return 0
 	}
 	var fresh RecordSet
-	if unsent := k.unsent(p); unsent != 0 && p.unresolved == 0 {
-		fresh = unsent.first().Set()
+	if p.unresolved == 0 {
+		fresh = k.offered(p)
 	}
 	switch r := p.queue[0]; {
 	case r == 0 || c.AnyOrder:
@@ -126,6 +152,26 @@ func (k *kafka) drain(p *producer) RecordSet {
 	default:
 		return r.Set()
 	}
+}
+
+// mayBeForgotten reports that a fresh producer could be one that has had a success at its leader, and has since been idle
+// for so long that the brokers have forgotten it. Only a list that keeps old leaders shows that this is still the first.
+func (k *kafka) mayBeForgotten(p *producer) bool {
+	c := &k.config.Producer
+	return c.Fresh && k.config.Protocol.AnyFirstSequence && p.session == 0 && c.TakesOldMetadata && p.leaders.rest() == 0
+}
+
+// offered is the records that the application may hand over now: the next, and any that have come back. Those
+// wait for their request and for later records, so that open batches stay in the order of their sequences.
+func (k *kafka) offered(p *producer) RecordSet {
+	unsent := k.unsent(p)
+	offered := (unsent &^ p.returned).first().Set()
+	for r := range (unsent & p.returned &^ p.requested()).All {
+		if p.open() < r.Set() {
+			offered |= r.Set()
+		}
+	}
+	return offered
 }
 
 func (p *producer) queued() (set RecordSet) {
@@ -139,31 +185,42 @@ func (p *producer) queued() (set RecordSet) {
 // written just before it stopped.
 func (k *kafka) canSend(s *State, b BrokerID) bool {
 	c := &k.config.Producer
-	if r := s.Replica(b); !r.up || r.starting || s.producer.broken(b) {
+	if r := s.Replica(b); !r.up || r.starting || s.producer.broken(b) || s.fireAndForget && s.producer.writing(b) {
 		return false
 	}
 	open := int(s.producer.connection(b).n)
-	if c.Drains && open < bits.OnesCount8(uint8(s.producer.requested())) {
+	if (c.Drains || c.RetriesAlone) && open < bits.OnesCount8(uint8(s.producer.requested())) {
 		return false
 	}
 	return c.Acks == Acks0 || open < c.MaxInFlight
 }
 
-func (k *kafka) send(s *State, r Record, to BrokerID) {
-	p := &s.producer
+func (k *kafka) send(s *State, step Step) {
+	p, r := &s.producer, step.Record
 	p.dequeue(r)
-	retry := k.awaited&sendRetries != 0 && p.started.Has(r)
+	q := request{to: step.Broker, stage: onItsWay, ahead: p.connection(step.Broker).n, merged: step.Merged != 0}
+	q.retry = p.started.Has(r) && (k.awaited&sendRetries != 0 || k.stopsIfUnknown())
 	if !p.started.Has(r) || k.config.Producer.NumbersEachAttempt {
 		p.started |= r.Set()
-		p.batches[r-1] = newBatch(r, p.session, p.nextSequence)
-		if k.config.Producer.Idempotence {
-			p.nextSequence++
-		}
+		p.batches[r-1] = newBatch(r, p.session, k.takeSequence(s))
 	}
-	*p.request(r) = request{batch: p.batches[r-1], to: to, stage: onItsWay, ahead: p.connection(to).n, retry: retry}
-	if k.config.Producer.Acks == Acks0 {
+	if q.batch = p.batches[r-1]; step.Partial {
+		q.stage = partlyWritten
+	} else if s.fireAndForget {
 		p.finish(r, &p.acked)
 	}
+	*p.request(r) = q
+}
+
+func (k *kafka) takeSequence(s *State) sequence {
+	p := &s.producer
+	n := p.nextSequence
+	if n == maxSequence {
+		s.overflowed = true
+	} else if s.idempotent {
+		p.nextSequence++
+	}
+	return n
 }
 
 // enqueue is RecordAccumulator.reenqueue: to the front, or with idempotence in sequence order.
@@ -177,6 +234,7 @@ func (k *kafka) enqueue(p *producer, r Record) {
 }
 
 func (p *producer) dequeue(r Record) {
+	p.inDoubt &^= r.Set()
 	for i, queued := range p.queue {
 		if queued == r {
 			copy(p.queue[i:], p.queue[i+1:])

@@ -84,9 +84,15 @@ func randomScenario(random *rand.Rand, size size) scenario {
 	c.Producer.FirstAlone = c.Producer.Idempotence && oneIn(8)
 	if p := &c.Producer; !p.Idempotence {
 		p.OnSequenceError, p.AnyOrder = BumpEpoch, oneIn(5)
-	} else if oneIn(3) {
+		if oneIn(3) {
+			p.OnExpiry, p.FreeRetries, p.OldestDecides = Expiration(random.IntN(int(expirations))), oneIn(2), oneIn(4)
+			p.Drains = p.OnExpiry == AwaitAnswer
+		}
+	} else if oneIn(2) {
 		oneOf(random, otherClients...)(p)
 	}
+	c.Producer.TakesOldMetadata = oneIn(4)
+	c.Producer.Resends = c.Producer.Resends || !c.Producer.Idempotence && oneIn(8)
 	for range size.faults {
 		c.faults[oneOf(random, Fault(random.IntN(int(ZoneCrash))), Crash, Partition, PowerLoss)]++
 	}
@@ -95,11 +101,19 @@ func randomScenario(random *rand.Rand, size size) scenario {
 
 // otherClients differ from Java's in more than their reaction to a sequence error.
 var otherClients = []func(*Producer){
-	func(p *Producer) { p.OnSequenceError, p.Drains, p.Untried = FailProducer, true, Expiry|LastRetry },
+	func(p *Producer) {
+		p.OnSequenceError, p.OnExpiry, p.Drains, p.RetriesAlone = FailProducer, CloseConnection, true, true
+		p.AcksEarlier, p.FreeRetries, p.StopsIfUnknown, p.SharesEpoch = true, true, true, true
+	},
+	func(p *Producer) {
+		p.OnSequenceError, p.OnExpiry, p.RetriesAlone, p.OldestDecides, p.RetriesUntilKnown = BumpEpoch, AwaitAnswer, true, true, true
+	},
+	func(p *Producer) { p.OnSequenceError, p.OnExpiry, p.MaxInFlight = FailAndRenew, IgnoreRequest, 1 },
+	func(p *Producer) { p.OnSequenceError, p.Resends = BumpEpoch, true },
 	func(p *Producer) {
 		p.OnSequenceError, p.MergesRetries, p.Untried = FailAndBump, true, LostReplyInOldEpoch
 	},
-	func(p *Producer) { p.OnSequenceError, p.Untried = FailOnly, SequenceError },
+	func(p *Producer) { p.OnSequenceError, p.OnExpiry, p.Untried = FailOnly, AwaitAnswer, SequenceError },
 	func(p *Producer) {
 		p.OnSequenceError, p.AnyOrder, p.NumbersEachAttempt, p.PerConnection, p.MaxInFlight = FailOnly, true, true, true, 1
 	},
@@ -120,7 +134,7 @@ func randomProtocol(random *rand.Rand) Protocol {
 		&p.AnyFirstSequence,
 		&p.AlterPartition, &p.MaximalISR, &p.RefuseFenced, &p.ShutdownStopsFetching, &p.OneMetadataLog, &p.BrokerEpochCheck,
 		&p.ShrinkKeepsEpoch, &p.FenceKeepsEpoch, &p.MinISRGatesWatermark, &p.DirectoryAssignment,
-		&p.AnyChangeOutdatesProposal, &p.RegisterRevisitsISR, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
+		&p.AnyChangeOutdatesProposal, &p.EarlyAssignment, &p.FetchChecksBatchEpoch, &p.RegisterRevisitsISR, &p.LastKnownLeaderUnfenced, &p.AssignmentKeepsELR,
 	}
 	switch random.IntN(4) {
 	case 0:

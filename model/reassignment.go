@@ -96,6 +96,6 @@ func (s *State) deleteStrayLogs() {
 func (s *State) deleteLog(b BrokerID) {
 	r := s.Replica(b)
 	r.cut(0)
-	r.snapshots, r.loadedFrom, r.newDisk, r.source = 0, 0, false, 0
+	r.snapshots, r.loadedFrom, r.newDisk, r.diskReported, r.source = 0, 0, false, false, 0
 	s.controller.Unassigned &^= b.set()
 }

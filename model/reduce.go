@@ -42,7 +42,7 @@ const (
 	recordFacts    = Outcomes | LeaderLogs | OutOfTurn | ProducerStop
 	watermarkFacts = LeaderWatermarks | FollowerLogs
 
-	producerEffects = endsRequests | endsBatches | agesBatches | resends
+	producerEffects = endsRequests | endsBatches | agesBatches | resends | refusesBatch
 	brokerEffects   = movesLeader | sparesLeader | stopsBroker | allowsTimeouts | losesUnsynced | losesDisk | interruptsSync | strikesZone
 	// storyEffects leave out those that some reductions do not survive.
 	storyEffects  = followsStory | ordersProducer | changesElections | movesReplicas
@@ -123,7 +123,7 @@ func (m *Model) chooseReductions() {
 	}
 	if m.uses(&looseCounters) {
 		m.loose = m.kafka.config.loosenable()
-		m.kafka.awaited &= m.options.Faults.looseDuties()
+		m.kafka.awaited &= m.kafka.config.Producer.withDrops(m.options.Faults).looseDuties()
 	}
 	for _, r := range reductions {
 		if !m.uses(r) {
@@ -150,7 +150,7 @@ func (m *Model) allows(r *reduction) bool {
 	if a := m.options.Abstraction; !slices.Contains(r.within, a) && (r.within != nil || a != Exact) {
 		return false
 	}
-	all := m.options.Faults.effects() | m.kafka.effectsFrom[0]
+	all := m.options.Faults.effects() | m.kafka.effectsFrom[0] | m.kafka.lateEffects(m.options.Faults)
 	if m.kafka.awaited != 0 {
 		all |= awaitsAcks
 	}

@@ -44,7 +44,7 @@ func (m *Model) asked(s *State) RecordSet {
 
 func (m *Model) forgetProducer(s *State, ahead effects) {
 	p := &s.producer
-	if m.reads&ProducerStop == 0 {
+	if m.reads&ProducerStop == 0 && p.open() == 0 {
 		p.stoppedBy = 0
 	}
 	if !s.countsRetries() && (ahead&agesBatches == 0 || !s.idempotent) {
@@ -54,7 +54,10 @@ func (m *Model) forgetProducer(s *State, ahead effects) {
 			}
 		}
 	}
-	for r := range (p.started &^ p.open()).All {
+	if ahead&agesBatches == 0 {
+		p.inDoubt = 0
+	}
+	for r := range ((p.started | p.returned) &^ p.open()).All {
 		if p.request(r).stage == noRequest {
 			p.batches[r-1] = 0
 		}

@@ -45,7 +45,7 @@ func (c *Config) loosenable() loose {
 }
 
 // looseDuties leave out all that only makes a retry late. An ack needs waiting for only if it can be lost later.
-func (s *FaultSet) looseDuties() duties {
+func (s FaultSet) looseDuties() duties {
 	if s.may(losesUnsynced | losesDisk | endsRequests) {
 		return readAcks
 	}

@@ -16,7 +16,10 @@ var hurriedFailures = reduction{
 // is answered: it could then have been sent at whatever later time it is handled.
 var hurriedRequests = reduction{
 	levels: keepsVerdicts, preserves: hurriedFailures.preserves, survives: hurriedFailures.survives,
-	suits:   onlyAnswersEndBatches,
+	// In those clients a failed attempt changes what a later one can meet.
+	suits: func(k *kafka) bool {
+		return onlyAnswersEndBatches(k) && !k.config.Producer.SharesEpoch && !k.stopsIfUnknown()
+	},
 	filters: map[Action]filter{Send: handleAtOnce},
 }
 
@@ -28,7 +31,7 @@ func onlyAnswersEndBatches(k *kafka) bool {
 // retriesFreely reports that a failed attempt costs nothing, and that no record waits to be sent for
 // the first time.
 func (m *Model) retriesFreely(s *State) bool {
-	return !s.countsRetries() && m.kafka.unsent(&s.producer) == 0 && !s.budget.may(endsBatches)
+	return !s.countsRetries() && m.kafka.unsent(&s.producer) == 0 && !s.budget.may(endsBatches) && s.producer.stoppedBy == 0
 }
 
 // hearFailures takes nothing away if the order of retries does not depend on the order of failures.
@@ -62,7 +65,7 @@ func (q *request) onlyRetried() bool {
 func handleAtOnce(m *Model, from, to *State, sent Step) bool {
 	k, p := &m.kafka, &to.producer
 	if p.requested() != sent.Record.Set() || !to.idempotent && p.queue[0] != 0 ||
-		!m.retriesFreely(to) || to.budget.may(endsRequests) || k.mayDieSyncing(to) {
+		!m.retriesFreely(to) || to.budget.may(endsRequests|refusesBatch) || k.mayDieSyncing(to) {
 		return true
 	}
 	if to.outline != exact && to.loose.has(looseRetries) {

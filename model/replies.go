@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // receiveReplies lets the oldest request of each connection end: by its answer, or by the
 // producer noticing that the broker is gone.
 func (k *kafka) receiveReplies(s *State) {
@@ -22,27 +24,34 @@ func (k *kafka) receiveReplies(s *State) {
 
 // receive is Sender.completeBatch.
 func (k *kafka) receive(s *State, r Record) {
-	p := &s.producer
-	q := p.release(r)
-	switch {
+	p, c := &s.producer, &k.config.Producer
+	switch q := p.release(r); {
+	case c.OldestDecides && c.Idempotence && p.open().Has(r) && r != p.open().first():
+		k.enqueue(p, r)
 	case q.code == NoError:
-		if k.config.Producer.Idempotence {
-			p.ackedSequences = max(p.ackedSequences, p.batches[r-1].sequence()+1)
-		}
-		if p.open().Has(r) {
-			p.finish(r, &p.acked)
-		}
+		k.acknowledge(p, r)
 	case !p.open().Has(r):
 		// The batch has expired, and the application has been told.
 	case q.code.ofSequence():
-		if k.meet(s, SequenceError); q.code == UnknownProducerID {
-			k.meet(s, UnknownProducer)
-		}
+		k.meet(s, SequenceError)
 		k.sequenceError(s, q)
 	default:
-		k.retry(s, r)
+		k.retry(s, r, q.code)
 	}
 	k.resolveSequences(s)
+}
+
+func (k *kafka) acknowledge(p *producer, r Record) {
+	c, acked := &k.config.Producer, p.open()&r.Set()
+	if c.Idempotence {
+		p.ackedSequences = max(p.ackedSequences, p.batches[r-1].sequence()+1)
+	}
+	if c.AcksEarlier {
+		acked |= p.queued() & (r.Set() - 1) // rd_kafka_dr_implicit_ack
+	}
+	for each := range acked.All {
+		p.finish(each, &p.acked)
+	}
 }
 
 // disconnect is NetworkClient.cancelInFlightRequests: every request on the connection fails,
@@ -59,7 +68,7 @@ func (k *kafka) disconnect(s *State, b BrokerID) (unanswered RecordSet) {
 		if k.meet(s, LostReply); p.batches[r-1].session() != p.session {
 			k.meet(s, LostReplyInOldEpoch)
 		}
-		p.mayMerge = k.retry(s, r) && k.config.Producer.MergesRetries
+		p.mayMerge = k.retry(s, r, NoError) && k.config.Producer.MergesRetries
 	}
 	k.resolveSequences(s)
 	return unanswered
@@ -70,27 +79,32 @@ func (k *kafka) meet(s *State, mishap Mishaps) {
 	s.stoodIn = s.stoodIn || k.config.Producer.Untried&mishap != 0
 }
 
-// retry is Sender.canRetry for a retriable error. It reports whether r is still open.
-func (k *kafka) retry(s *State, r Record) bool {
+// retry is Sender.canRetry for a retriable error, or with NoError for a lost reply. It reports whether r is still open.
+func (k *kafka) retry(s *State, r Record, code ErrorCode) bool {
 	p, c := &s.producer, &k.config.Producer
-	counted := s.countsRetries()
+	inDoubt := c.RetriesUntilKnown && code == NoError
 	k.returnSequence(p)
-	if counted && p.retried[r-1] >= s.retries {
+	switch {
+	case p.stoppedBy != 0:
+		k.fail(s, r)
+		return false
+	case code == MessageTooLarge, c.FreeRetries && (code == NotLeaderOrFollower || code.ofSequence()):
+	case s.countsRetries() && p.retried[r-1] >= s.retries && !inDoubt:
 		k.meet(s, LastRetry)
 		k.fail(s, r)
 		return false
-	}
-	// Clients that take a new producer id do not retry batches of the old one.
-	if c.OnSequenceError == FailBatch && p.batches[r-1].session() != p.session {
+	case c.OnSequenceError == FailBatch && p.batches[r-1].session() != p.session:
+		// Clients that take a new producer id do not retry batches of the old one.
 		k.fail(s, r)
 		return false
-	}
-	if counted {
-		p.retried[r-1]++
-	} else {
+	case s.countsRetries():
+		p.retried[r-1] = min(p.retried[r-1]+1, s.retries)
+	default:
 		p.retried[r-1] = 1
 	}
-	k.enqueue(p, r)
+	if k.enqueue(p, r); inDoubt {
+		p.inDoubt |= r.Set()
+	}
 	return true
 }
 
@@ -101,10 +115,27 @@ func (k *kafka) returnSequence(p *producer) {
 	}
 }
 
-// fail tells the application that r will not be delivered.
+// fail gives up on r, with what follows from that in this client.
 func (k *kafka) fail(s *State, r Record) {
-	if s.producer.finish(r, &s.producer.failed); k.config.Producer.OnSequenceError == FailAndBump {
+	p, c := &s.producer, &k.config.Producer
+	switch k.giveBack(p, r); {
+	case c.OldestDecides:
+		for later := range p.open().All {
+			k.giveBack(p, later)
+		}
+		p.draining = c.Idempotence
+	case c.OnSequenceError == FailAndBump:
 		s.newSession()
+	}
+}
+
+// giveBack tells the application that r will not be delivered, unless a product sends it anew.
+func (k *kafka) giveBack(p *producer, r Record) {
+	if c := &k.config.Producer; c.Resends && (c.Retries > MaxCountedRetries || !p.returned.Has(r)) {
+		p.finish(r, &p.returned)
+		p.started &^= r.Set()
+	} else {
+		p.finish(r, &p.failed)
 	}
 }
 
@@ -118,26 +149,39 @@ func (k *kafka) sequenceError(s *State, q request) {
 		for k.fail(s, r); q.merged && p.queue[0] != 0; {
 			k.fail(s, p.queue[0])
 		}
-	case q.code == InvalidProducerEpoch:
-		p.finish(r, &p.failed)
-		k.bumpEpoch(s)
-	case gap && reaction == FailBatch:
-		p.finish(r, &p.failed)
+	case reaction == FailAndRenew, gap && reaction == FailBatch:
+		k.giveBack(p, r)
 		s.newProducerID()
-	case gap && reaction == FailProducer && q.code == OutOfOrderSequenceNumber:
-		p.stoppedBy = r
-		for open := range (p.open() | k.unsent(p)).All {
-			p.finish(open, &p.failed)
-		}
+	case q.code == InvalidProducerEpoch:
+		k.giveBack(p, r)
+		k.bumpEpoch(s)
+	case gap && reaction == FailProducer && (q.code == OutOfOrderSequenceNumber || q.retry && k.stopsIfUnknown()):
+		k.stopProducer(p, r)
 	default:
 		// Running out of retries on a sequence error bumps the epoch too (handleFailedBatch).
-		retried := k.retry(s, r)
+		retried := k.retry(s, r, q.code)
 		if !retried && p.batches[r-1].session() == p.session || gap {
 			k.bumpEpoch(s)
 		} else if k.config.Producer.Drains && q.batch.session() == p.session {
 			p.draining = true
 		}
 	}
+}
+
+// stopProducer is rd_kafka_set_fatal_error, which purges the queues.
+func (k *kafka) stopProducer(p *producer, by Record) {
+	purged := p.open() | k.unsent(p)
+	if p.stoppedBy = cmp.Or(p.stoppedBy, by); k.config.Producer.RetriesAlone {
+		purged &^= p.requested()
+	}
+	for r := range purged.All {
+		p.finish(r, &p.failed)
+	}
+}
+
+// stopsIfUnknown is false where no broker answers UNKNOWN_PRODUCER_ID.
+func (k *kafka) stopsIfUnknown() bool {
+	return k.config.Producer.StopsIfUnknown && !k.config.Protocol.AnyFirstSequence
 }
 
 // provesGap reports whether a sequence error cannot be explained by an earlier batch that is

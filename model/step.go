@@ -9,7 +9,7 @@ type Step struct {
 	Count        uint8
 	ISR          BrokerSet
 	Error        ErrorCode
-	// Late marks a request from a connection that the producer has given up.
+	// Late marks a request from a connection that the producer has given up, or the answer to a Fetch from a past epoch.
 	Late bool
 	// variant tells apart steps that look the same, such as two late requests for one record.
 	variant uint8
@@ -23,6 +23,8 @@ type Step struct {
 	Unassigned bool
 	// Merged is all the records of a batch that has several, in a Send or a Reject.
 	Merged RecordSet
+	// Partial marks a Send that never ends, since the socket takes only a part of the request.
+	Partial bool
 	// Checkpoint is the high watermark on the disk of a broker that stops.
 	Checkpoint Offset
 	// Elected is the broker that the controller made leader, and Election where it found it.

@@ -44,7 +44,7 @@ func (t Timing) bindsBrokers() bool  { return t == Prompt || t == PromptBrokers 
 // Slow reports whether Kafka takes seconds to get to the action: a session or lag timeout, a broker's
 // restart, or a leader move.
 func (a Action) Slow() bool {
-	return a == Fence || a == ProposeShrink || a == Register || a == MoveLeader
+	return a == Fence || a == ProposeShrink || a == Register || a == AssignEarly || a == MoveLeader
 }
 
 // MayStall is false where every run with these faults is a prompt one.

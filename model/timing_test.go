@@ -44,7 +44,7 @@ func TestThePromptGetDone(t *testing.T) {
 		for queue := []State{*s}; m.kafka.tooSoon(&queue[0]); {
 			from := queue[0]
 			m.Next(&from, func(next *State) {
-				if slices.Contains(due, m.Step().Action) && next.producer.started == from.producer.started && !seen[*next] {
+				if slices.Contains(due, m.Step().Action) && next.producer.started&^from.producer.started == 0 && !seen[*next] {
 					seen[*next], queue = true, append(queue, *next)
 				}
 			})

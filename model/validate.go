@@ -63,12 +63,14 @@ func (p Producer) validate() error {
 		return fmt.Errorf("Producer.Retries must be at least 0, not %d", p.Retries)
 	case p.MaxInFlight < 1:
 		return fmt.Errorf("Producer.MaxInFlight must be at least 1, not %d", p.MaxInFlight)
-	case !slices.Contains([]Reaction{BumpEpoch, FailBatch, FailProducer, FailAndBump, FailOnly}, p.OnSequenceError):
+	case p.OnSequenceError >= reactions:
 		return fmt.Errorf("Producer.OnSequenceError is %d, which is no Reaction", p.OnSequenceError)
+	case p.OnExpiry >= expirations:
+		return fmt.Errorf("Producer.OnExpiry is %d, which is no Expiration", p.OnExpiry)
 	case p.Idempotence && p.Acks != AcksAll:
 		return errors.New("Producer.Idempotence needs AcksAll")
-	case !p.Idempotence && (p.FirstAlone || p.NumbersEachAttempt || p.MergesRetries):
-		return errors.New("Producer.FirstAlone, NumbersEachAttempt and MergesRetries need Idempotence")
+	case !p.Idempotence && (p.FirstAlone || p.NumbersEachAttempt || p.MergesRetries || p.AcksEarlier || p.SharesEpoch):
+		return errors.New("Producer.FirstAlone, NumbersEachAttempt, MergesRetries, AcksEarlier and SharesEpoch need Idempotence")
 	}
 	return nil
 }

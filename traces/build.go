@@ -60,6 +60,9 @@ func tell(config model.Config, steps []model.Step) (*Trace, *story, error) {
 		trace.Steps = append(trace.Steps, Step{
 			Action: step.Action, Text: text, Args: arguments(&config, step, run.before(), &next), State: snapshot(&config, &next),
 		})
+		if _, old := trace.EpochBehind(i + 1); old && step.Action == model.Send {
+			trace.Steps[i].Text = "misled by old metadata, " + text
+		}
 		trace.Events = max(trace.Events, next.EventsOver(), int(step.Event))
 	}
 	return trace, run, nil

@@ -16,10 +16,10 @@ type causeRule func(autopsy) (step int, why string)
 
 // causeRules are tried in order, so a rule need not exclude what the ones before it find.
 var causeRules = map[invariants.Property][]causeRule{
-	invariants.NoLostAck:         append([]causeRule{autopsy.mistakenForRetry, autopsy.neverAnswered, autopsy.ackedEarly}, lossRules...),
+	invariants.NoLostAck:         append([]causeRule{autopsy.ackedWithLater, autopsy.mistakenForRetry, autopsy.neverAnswered, autopsy.ackedEarly}, lossRules...),
 	invariants.NoLostRead:        lossRules,
 	invariants.LogMatching:       append([]causeRule{autopsy.torn, autopsy.keptDivergentTail}, lossRules...),
-	invariants.NoDuplicate:       {autopsy.resentAfterRestart, autopsy.renumbered, autopsy.appendedTwice},
+	invariants.NoDuplicate:       {autopsy.resentAfterRestart, autopsy.resentByProduct, autopsy.renumberedForOthers, autopsy.renumbered, autopsy.appendedTwice},
 	invariants.InOrder:           {autopsy.overtaken},
 	invariants.FailedMeansAbsent: {autopsy.failedButWritten},
 	invariants.ProducerSurvives:  {autopsy.fatalRejection},
@@ -36,7 +36,7 @@ func (t *Trace) Explain(config model.Config, property invariants.Property) {
 	if property == invariants.LogMatching && a.leader().has(a.record) {
 		a.record, a.other = a.other, a.record
 	}
-	a.conclude(causeRules[property])
+	a.conclude(append([]causeRule{autopsy.fetchedLate}, causeRules[property]...))
 }
 
 // ExplainStuck is Explain for a trace that Stuck made or VerifyStuck accepts.

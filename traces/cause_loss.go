@@ -142,7 +142,7 @@ func (a autopsy) leftELR(election int) (int, []int) {
 func (a autopsy) wronglyDroppedFromELR() (int, string) {
 	election := a.elected(model.LastKnownLeader)
 	n, dropped := a.leftELR(election)
-	if a.step(n).Action != model.AssignDirectory {
+	if !takes(model.AssignDirectory, model.AssignEarly)(State{}, a.step(n)) {
 		return 0, ""
 	}
 	return n, fmt.Sprintf("a bug of this release drops %s from the ELR when %s reports its new disk, so in step %d %s is elected as the last known leader, although %s",
@@ -257,6 +257,13 @@ func (a autopsy) lastCopyLost() (int, string) {
 		where = ", which never left zone " + zones[0] + ","
 	}
 	return n, fmt.Sprintf("the last copy of %s%s is gone: %s", a.record, where, a.losses())
+}
+
+// fetchedLate: the follower's log ends as the leader's does, so nothing shows that they differ further down.
+func (a autopsy) fetchedLate() (int, string) {
+	n := a.last(func(_ State, s Step) bool { return s.Action == model.Fetch && s.Args.Late })
+	return n, fmt.Sprintf("a bug of this release (KAFKA-18723) lets %s append a batch of the new epoch behind one that it should have truncated, "+
+		"so it counts as in sync with a log that differs", brokerName(a.step(n).Args.Broker))
 }
 
 func (a autopsy) torn() (int, string) {

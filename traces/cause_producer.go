@@ -87,6 +87,45 @@ func (a autopsy) resentAfterRestart() (int, string) {
 	return n, fmt.Sprintf("the application restarts before it has an answer for %s, so it sends it again, and %s", a.record, cannotTell)
 }
 
+// resentByProduct: the library has given the record up. With idempotence, any other second copy takes a sequence error.
+func (a autopsy) resentByProduct() (int, string) {
+	second := a.secondCopy()
+	n := a.lastUpTo(second, func(_ State, s Step) bool { return s.Action == model.ExpireBatch && s.Args.Record == a.record })
+	if p := a.config.Producer; !p.Resends || p.Idempotence && a.lastUpTo(second, getsSequenceError) > n {
+		return 0, ""
+	} else if n == 0 && p.Idempotence {
+		n = a.setback(second)
+	}
+	return n, fmt.Sprintf("the library gives up on %s, and the product around it sends it anew, which no broker can tell from a new record", a.record)
+}
+
+// renumberedForOthers: the epoch is bumped for the sake of another batch, although the record is stored under the old one.
+func (a autopsy) renumberedForOthers() (int, string) {
+	second, p := a.secondCopy(), a.config.Producer
+	n := a.lastUpTo(second, func(_ State, s Step) bool {
+		return s.Action == model.Renumber || s.Action == model.ExpireBatch && p.Idempotence && p.OnExpiry == model.CloseConnection
+	})
+	why := "an error on another partition"
+	if s := a.step(n); s.Action == model.ExpireBatch {
+		why = "the expiry of " + s.Args.Record
+	}
+	if n < a.lastUpTo(second, getsSequenceError) {
+		return 0, ""
+	}
+	return n, fmt.Sprintf("%s makes this client start a new epoch for every open batch, in which %s looks new and is written again", why, a.record)
+}
+
+// ackedWithLater: the ack of a later batch has counted for the record.
+func (a autopsy) ackedWithLater() (int, string) {
+	n := a.acked()
+	got := a.step(n).Args
+	if !a.config.Producer.AcksEarlier || got.Record == a.record || a.after(n).holders(a.record) != nil {
+		return 0, ""
+	}
+	return n, fmt.Sprintf("this client takes the ack of %s for one of the earlier %s too, although %s never stored it: a leader that holds no "+
+		"batch of the producer takes any sequence number as the first", got.Record, a.record, brokerName(got.Broker))
+}
+
 // renumbered: a sequence error made the producer number its open batches anew, so that a retry looks like a new batch.
 func (a autopsy) renumbered() (int, string) {
 	reply := a.lastUpTo(a.secondCopy(), getsSequenceError)
@@ -109,14 +148,23 @@ func (a autopsy) appendedTwice() (int, string) {
 	case p.Idempotence:
 		return n, why + ", because the producer has started a new epoch since its first attempt"
 	}
-	setback := a.lastUpTo(n, func(_ State, s Step) bool {
-		return s.Action == model.Disconnect || s.Action == model.DropConnection || s.Action == model.Reply && s.Args.Record == a.record && s.Args.Error != ""
-	})
+	setback := a.setback(n)
 	after := "losing its connection"
 	if s := a.step(setback); s.Action == model.Reply {
 		after = "getting " + s.Args.Error
 	}
 	return n, fmt.Sprintf("%s: the producer retried after %s in step %d, and without idempotence a retry looks like a new record", why, after, setback)
+}
+
+func (s Step) dropsConnection() bool {
+	return s.Action == model.DropConnection || s.Action == model.ExpireBatch && s.Args.Broker != 0
+}
+
+// setback finds the last step, up to a number, in which an attempt to send the record fails.
+func (a autopsy) setback(number int) int {
+	return a.lastUpTo(number, func(_ State, s Step) bool {
+		return s.Action == model.Disconnect || s.dropsConnection() || s.Action == model.Reply && s.Args.Record == a.record && s.Args.Error != ""
+	})
 }
 
 // overtaken: record was sent first, and other is appended ahead of it.
@@ -132,6 +180,8 @@ func (a autopsy) overtaken() (int, string) {
 	switch p := a.config.Producer; {
 	case !p.Idempotence && a.step(a.last(appends(a.record))).Args.Late:
 		return n, why + ", which is still unread on the old connection, and without idempotence nothing keeps order between connections"
+	case a.last(func(_ State, s Step) bool { return s.Args.Partial && s.Args.Record == a.record }) > 0:
+		return n, why + ", which was only partly written to its socket, and so is sent again even with acks=0"
 	case !p.Idempotence:
 		return n, why + ", which has to be sent again, and without idempotence nothing makes " + a.other + " wait for it"
 	case p.NumbersEachAttempt:

@@ -38,7 +38,7 @@ func search(t *testing.T, property, flags, faults string) *traces.Trace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if p == invariants.NoLostAck && !strings.Contains(flags, "kafkajs") {
+	if p == invariants.NoLostAck && !strings.Contains(flags, "client=") {
 		limits.Records = new(1)
 	}
 	bounds, err := limits.Bounds()
@@ -90,7 +90,16 @@ func TestCauses(t *testing.T) {
 		{"in-order", "rf=1", "disk-loss:1", "appends B", "lost the producer's earlier batches in step 1"},
 		{"failed-means-absent", "rf=1", "expire:1", "delivery.timeout.ms", "does not undo the append of step 2"},
 		{"no-gap", "rf=1 acks=1 retries=0", "drop:1", "reports A as failed", "no retry left after losing its connection, and nothing holds back the later B"},
-		{"producer-survives", "rf=1 client=librdkafka idempotence=true", "drop:1 expire:1", "rejects B", "lacks the batch before it, and this client treats that error as fatal"},
+		{"no-lost-ack", "rf=2 client=librdkafka idempotence=true fresh-producer=true", "rebalance:1", "for an ack of A too", "b2 never stored it"},
+		{"no-duplicate", "rf=1 client=librdkafka idempotence=true", "drop:1", "another partition", "start a new epoch for every open batch"},
+		{"no-duplicate", "rf=1 client=librdkafka idempotence=true", "expire:1", "closes its connection", "the expiry of A makes this client start a new epoch"},
+		{"no-duplicate", "rf=1 client=logstash", "expire:1", "gives A back", "the product around it sends it anew"},
+		{"no-duplicate", "rf=1 client=quarkus acks=all retries=1", "drop:2", "gives A back", "the product around it sends it anew"},
+		{"no-duplicate", "rf=2 client=franz-go", "partition:1 drop:1", "rejects", "has not heard that it no longer leads"},
+		{"in-order", "rf=2 acks=0", "crash:1", "appends B", "only partly written"},
+		{"in-order", "rf=1 acks=1 retries=0", "batch-split:1", "appends B", "A, which has to be sent again"},
+		{"log-matching", "acks=1 kafka=3.8", "rebalance:1 drop:1", "slow answer", "KAFKA-18723"},
+		{"producer-survives", "rf=1 client=librdkafka idempotence=true", "power-loss:1", "rejects B", "lacks the batch before it, and this client treats that error as fatal"},
 		{"writes", "rf=2 min-isr=2 events=restart", "", "lets b1 shut down", "the ISR, only b2, falls below min.isr=2, and b1 stays out of it"},
 		{"writes", "rf=1 events=crash b1", "", "leaves no leader", "only from the ISR and the ELR, where b1 stays away"},
 		{"writes", "min-isr=2 events=crash controllers; crash b2", "", "controllers stop", "nobody can drop b2 from the ISR"},

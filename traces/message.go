@@ -42,7 +42,7 @@ func (s Step) Message() Message {
 		return Message{From: from, To: to, Label: label, Answer: true}
 	}
 	switch s.Action {
-	case model.Disconnect, model.ExpireBatch, model.RestartProducer:
+	case model.Disconnect, model.ExpireBatch, model.RestartProducer, model.Renumber:
 		return Message{From: ProducerParty}
 	case model.AcceptISR, model.Fence, model.MoveLeader, model.Elect, model.StopVoters, model.StartVoters,
 		model.SetConfig, model.ForceElection, model.Reassign, model.CancelReassign:
@@ -65,7 +65,7 @@ func (s Step) Message() Message {
 		return request(broker, ControllerParty, "heartbeat")
 	case model.Shutdown:
 		return request(broker, ControllerParty, "shut down")
-	case model.AssignDirectory:
+	case model.AssignDirectory, model.AssignEarly:
 		return request(broker, ControllerParty, "new disk")
 	case model.RefuseISR:
 		return answer(ControllerParty, broker, s.Args.Error)

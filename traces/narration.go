@@ -43,10 +43,21 @@ func (s scene) Active() string    { return s.zoneName(s.Step.Active) }
 func (s scene) WasUp() bool { return s.before().Replica(s.Broker).Up() }
 
 // Gone is those of them that no broker will read.
-func (s scene) Gone() string { return andList(recordNames(s.Step.Unanswered &^ s.now().Unconfirmed())) }
+func (s scene) Gone() string {
+	return andList(recordNames(s.Step.Unanswered & s.now().Acked() &^ s.now().Unconfirmed()))
+}
 
-// Failed is the records that the application is now told have failed.
-func (s scene) Failed() string { return andList(recordNames(s.now().Failed() &^ s.before().Failed())) }
+// GivesUp says what the library does with the records that it gives up now.
+func (s scene) GivesUp() string {
+	was, is := s.before(), s.now()
+	if failed := is.Failed() &^ was.Failed(); failed != 0 {
+		return "reports " + andList(recordNames(failed)) + " as failed"
+	}
+	if returned := was.Open() &^ is.Open() &^ is.Acked(); returned != 0 {
+		return "gives " + andList(recordNames(returned)) + " back to be sent anew"
+	}
+	return ""
+}
 
 // Written is what the broker's log has gained, and Lost the end that it has lost.
 func (s scene) Written() string {

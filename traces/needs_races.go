@@ -73,7 +73,12 @@ func (l *timeline) late(n int, step Step) string {
 	if !step.Args.Late {
 		return ""
 	}
-	from := l.last(n, func(_ int, s Step) bool { return s.Action == model.DropConnection || s.Action == model.RestartProducer })
+	if step.Action == model.Fetch {
+		from := l.last(n, func(_ int, s Step) bool { return s.Action == model.Follow && s.Args.Broker == step.Args.Peer })
+		return fmt.Sprintf("%s must still be sending one answer to %s (steps %s), and the batches must be of one size.",
+			brokerName(step.Args.Peer), brokerName(step.Args.Broker), period{from, n})
+	}
+	from := l.last(n, func(_ int, s Step) bool { return s.Action == model.RestartProducer || s.dropsConnection() })
 	return fmt.Sprintf("%s must still read a request that the producer has given up (steps %s).", brokerName(step.Args.Broker), period{from, n})
 }
 

@@ -20,7 +20,7 @@ var sentences = map[model.Action]func(*story, model.Step) string{
 
 	model.Lead: (*story).metadataSentence, model.LearnISR: (*story).metadataSentence, model.Follow: (*story).metadataSentence,
 
-	model.Register: (*story).registerSentence, model.AssignDirectory: (*story).directorySentence,
+	model.Register: (*story).registerSentence, model.AssignDirectory: (*story).directorySentence, model.AssignEarly: (*story).directorySentence,
 
 	model.Heal: (*story).healSentence, model.StopVoters: (*story).votersSentence, model.StartVoters: (*story).votersSentence,
 
@@ -37,7 +37,10 @@ var sentences = map[model.Action]func(*story, model.Step) string{
 	model.Fence:   func(_ *story, step model.Step) string { return "controller fences " + step.Broker.String() },
 	model.Unfence: func(_ *story, step model.Step) string { return "controller unfences " + step.Broker.String() },
 	model.Stop:    func(_ *story, step model.Step) string { return step.Broker.String() + " syncs its log and stops" },
-	model.Elect:   func(*story, model.Step) string { return "controller makes its periodic check of leaders" },
+	model.Renumber: func(*story, model.Step) string {
+		return "an error on another partition makes producer bump its epoch for this one too"
+	},
+	model.Elect: func(*story, model.Step) string { return "controller makes its periodic check of leaders" },
 }
 
 // sentence tells the last step as an operator would.
@@ -53,20 +56,35 @@ func (s *story) sentence() (text string, err error) {
 
 func (s *story) replySentence(step model.Step) string {
 	now := scene{s, step}
-	failed := now.Failed()
+	failed := now.GivesUp()
 	if failed != "" {
-		failed = ", and reports " + failed + " as failed"
+		failed = ", and " + failed
 	}
 	text := fmt.Sprintf("producer gets %s for %s", step.Error, step.Record)
 	switch {
+	case step.Action == model.Disconnect && s.FireAndForget():
+		return fmt.Sprintf("producer loses its connection to %s before all of %s is written%s", step.Broker, now.Unanswered(), failed)
 	case step.Action == model.Disconnect:
 		return fmt.Sprintf("producer loses its connection to %s with no answer for %s%s", step.Broker, now.Unanswered(), failed)
 	case step.Error == model.NoError:
-		return fmt.Sprintf("producer gets the ack for %s", step.Record)
+		return s.ackSentence(step)
+	case step.Error == model.MessageTooLarge && s.now().Open().Has(step.Record):
+		return text + ", and splits the batch to send it again"
 	case step.Renumbered && failed == "":
 		return text + ", bumps its epoch and starts again at sequence 0"
 	}
 	return text + failed
+}
+
+func (s *story) ackSentence(step model.Step) string {
+	text := fmt.Sprintf("producer gets the ack for %s", step.Record)
+	if earlier := s.now().Acked() &^ s.before().Acked() &^ step.Record.Set(); earlier != 0 {
+		return text + ", and takes it for an ack of " + andList(recordNames(earlier)) + " too"
+	}
+	if s.now().Open().Has(step.Record) {
+		return text + ", but ignores it while an earlier batch is open"
+	}
+	return text
 }
 
 func (s *story) sendSentence(step model.Step) string {
@@ -74,6 +92,9 @@ func (s *story) sendSentence(step model.Step) string {
 		return fmt.Sprintf("producer sends %s to %s again, as one batch", andList(recordNames(step.Merged)), step.Broker)
 	}
 	text := fmt.Sprintf("producer sends %s to %s", step.Record, step.Broker)
+	if step.Partial {
+		return text + ", but the socket takes only a part of it"
+	}
 	if s.config.Producer.Acks == model.Acks0 {
 		return text + " and counts it as sent"
 	}
@@ -112,6 +133,10 @@ func (s *story) requestSentence(step model.Step) string {
 func (s *story) followerSentence(step model.Step) string {
 	was, is := s.before().Replica(step.Broker), s.now().Replica(step.Broker)
 	who := step.Broker.String()
+	if step.Late {
+		return fmt.Sprintf("%s gets a slow answer from when %s led, which now carries the %s that %[2]s has copied since",
+			who, step.Peer, span(is, was.LogEnd(), is.LogEnd()))
+	}
 	if step.Action != model.Truncate && is.LeaderEpoch() != s.now().Replica(step.Peer).LeaderEpoch() {
 		who += ", still in an old epoch,"
 	}
@@ -173,6 +198,13 @@ func (s *story) registerSentence(step model.Step) string {
 func (s *story) directorySentence(step model.Step) string {
 	if left := s.leftELR(); left != 0 {
 		return fmt.Sprintf("%s reports its new disk, and the controller wrongly drops %s from the ELR", step.Broker, andList(brokerNames(left)))
+	}
+	switch {
+	case step.Action != model.AssignEarly:
+	case s.before().Controller().ISR != s.now().Controller().ISR:
+		return fmt.Sprintf("%s reports its new disk before it registers, so the controller drops it from the ISR", step.Broker)
+	default:
+		return fmt.Sprintf("%s reports its new disk before it registers", step.Broker)
 	}
 	return fmt.Sprintf("%s reports its new disk, and may be elected from now on", step.Broker)
 }

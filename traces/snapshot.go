@@ -37,7 +37,7 @@ func snapshot(config *model.Config, s *model.State) State {
 
 func arguments(config *model.Config, step model.Step, before, after *model.State) Args {
 	args := Args{
-		Broker: int(step.Broker), Peer: int(step.Peer), Late: step.Late,
+		Broker: int(step.Broker), Peer: int(step.Peer), Late: step.Late, Partial: step.Partial,
 		Elected: int(step.Elected), Election: step.Election.String(), ISR: ifAny(step.ISR),
 		Event: int(step.Event), Unapproved: step.Unapproved, Ephemeral: step.Ephemeral,
 		Zone: config.Layout.Names[step.Zone], OtherZone: config.Layout.Names[step.OtherZone], Active: config.Layout.Names[step.Active],
@@ -55,7 +55,7 @@ func arguments(config *model.Config, step model.Step, before, after *model.State
 		args.Offset, args.Count = new(shownOffset(after.Replica(step.Broker), step.Offset)), int(step.Count)
 	case model.Fetch, model.Report:
 		args.Offset, args.Count = new(shownOffset(before.Replica(step.Broker), step.Offset)), int(step.Count)
-	case model.DropConnection, model.RestartProducer, model.Kill, model.LearnConfig:
+	case model.DropConnection, model.ExpireBatch, model.RestartProducer, model.Kill, model.LearnConfig:
 		args.Count = int(step.Count)
 	case model.SetConfig:
 		args.Setting, args.Value = setting(config.Story[step.Event-1])

@@ -58,8 +58,10 @@ type Args struct {
 	ISR    []int  `json:"isr,omitempty"`
 	// Error is Kafka's name for it, such as NOT_ENOUGH_REPLICAS.
 	Error string `json:"error,omitempty"`
-	// Late marks a request from a connection that the producer has given up.
+	// Late marks a request from a connection that the producer has given up, or the answer to a fetch from a past epoch.
 	Late bool `json:"late,omitempty"`
+	// Partial marks a request of which the socket takes only a part.
+	Partial bool `json:"partial,omitempty"`
 	// Elected is the broker that the controller made leader in this step.
 	Elected int `json:"elected,omitempty"`
 	// Election says where it was found: "isr", "elr", "last-known-leader" or "unclean".

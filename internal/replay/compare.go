@@ -59,6 +59,7 @@ func (d *driver) observe(ctx context.Context, want traces.State) (traces.State, 
 		}
 		got.Brokers = append(got.Brokers, broker)
 	}
+	d.takeBack(want)
 	for _, p := range d.producers {
 		got.Failed = nil // a new instance sends again what failed
 		for _, report := range checkedReports(p) {
@@ -75,7 +76,7 @@ func (d *driver) observe(ctx context.Context, want traces.State) (traces.State, 
 // observeBroker takes the high watermark from what a consumer is served.
 func (d *driver) observeBroker(ctx context.Context, expected traces.Broker) (traces.Broker, error) {
 	id := cluster.Node(expected.ID)
-	broker := traces.Broker{ID: expected.ID, Up: d.cluster.Running(id)}
+	broker := traces.Broker{ID: expected.ID, Up: d.cluster.Running(id) && !d.unregistered[id]}
 	values, err := d.log(id).Values()
 	broker.Log, broker.EarlierBatch = withoutEarlierBatch(values)
 	if d.starting[id] { // Kafka 4.0 can elect a broker that cannot be asked yet (KAFKA-19522)

@@ -36,8 +36,9 @@ func want(t *testing.T, verdict Verdict, outcome Outcome, err error) {
 
 func TestConformance(t *testing.T) {
 	const (
-		lostAck   = invariants.NoLostAck
-		duplicate = invariants.NoDuplicate
+		lostAck    = invariants.NoLostAck
+		duplicate  = invariants.NoDuplicate
+		librdkafka = standardSetup + " client=librdkafka idempotence=true"
 	)
 	for _, scenario := range []struct {
 		name string
@@ -68,6 +69,16 @@ func TestConformance(t *testing.T) {
 		{"disk-loss", question{"acks=all rf=1 fsync=true", "disk-loss:1", 1, lostAck}},
 		{"lost-read", question{"acks=all rf=1", "power-loss:1", 1, invariants.NoLostRead}},
 		{"gap", question{standardSetup + " retries=0", "crash:1", 2, invariants.NoGap}},
+		{"kafkajs-loss", question{standardSetup + " client=kafkajs idempotence=true", "drop:1", 2, lostAck}},
+		{"librdkafka-implicit-ack", question{librdkafka + " fresh-producer=true", "rebalance:1", 2, lostAck}},
+		{"librdkafka-expiry", question{librdkafka, "expire:1", 2, duplicate}},
+		{"librdkafka-stops", question{librdkafka, "restart:1 rebalance:1", 2, invariants.ProducerSurvives}},
+		{"librdkafka-free-retry", question{standardSetup + " client=librdkafka retries=0", "rebalance:1", 1, duplicate}},
+		{"franz-go-old-metadata", question{standardSetup + " client=franz-go", "partition:1 drop:1", 2, duplicate}},
+		{"franz-go-forgotten", question{standardSetup + " client=franz-go fresh-producer=true", "rebalance:2", 2, invariants.InOrder}},
+		{"quarkus-resend", question{standardSetup + " client=quarkus retries=1", "drop:2", 1, duplicate}},
+		{"logstash-resend", question{"rf=1 client=logstash", "expire:1", 1, duplicate}},
+		{"filebeat-reorder", question{standardSetup + " client=filebeat", "rebalance:1", 2, invariants.InOrder}},
 		{"failed-but-written", question{standardSetup + " retries=0", "drop:1", 1, invariants.FailedMeansAbsent}},
 	} {
 		t.Run(scenario.name, func(t *testing.T) {

@@ -39,6 +39,8 @@ func TestDetour(t *testing.T) {
 		{"elr-election", plainRetries, model.FaultSet{model.Partition: 1, model.Crash: 1},
 			func(s model.Step) bool { return s.Election == model.FromELR }},
 		{"rejoin-after-disk-loss", plainRetries, model.FaultSet{model.DiskLoss: 1, model.Drop: 1}, is(model.ProposeExpand)},
+		{"early-report", plainRetries, model.FaultSet{model.DiskLoss: 1, model.Drop: 1},
+			func(s model.Step) bool { return s.Action == model.AssignEarly && s.Elected != 0 }},
 		{"rejoin-after-shutdown", plainRetries, model.FaultSet{model.Restart: 1, model.Drop: 1}, is(model.ProposeExpand)},
 	} {
 		t.Run(detour.name, func(t *testing.T) {

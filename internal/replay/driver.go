@@ -44,6 +44,7 @@ type driver struct {
 	mode    mode
 	options Options
 	kafka   install.Kafka
+	library producer.Driver
 
 	cluster     *cluster.Cluster
 	client      *client
@@ -56,12 +57,16 @@ type driver struct {
 	// starting are the brokers that have yet to open their listeners, and stopping those in
 	// controlled shutdown.
 	starting, stopping map[cluster.Node]bool
+	// unregistered are those that run, and count as down until their registration is let through.
+	unregistered map[cluster.Node]bool
 	// stoppedIn is the leader epoch that a stopping broker knew when it was told to stop.
 	stoppedIn map[cluster.Node]int
 	// heard is the end of the metadata that each broker has been shown.
 	heard map[cluster.Node]int64
 	// proposed is the ISR of each leader's proposal that is held.
 	proposed map[cluster.Node][]int
+	// ahead are the steps after the one being taken.
+	ahead []step
 	// reads are what consumers were served along the way.
 	reads []Read
 	notes []string
@@ -72,7 +77,7 @@ func newDriver(c Counterexample, kafka install.Kafka, options Options, mode mode
 		Counterexample: c, plan: newPlan(c.Trace), mode: mode, options: options, kafka: kafka,
 		replication: map[cluster.Node]*links.Replication{},
 		starting:    map[cluster.Node]bool{}, stopping: map[cluster.Node]bool{}, stoppedIn: map[cluster.Node]int{},
-		heard: map[cluster.Node]int64{}, proposed: map[cluster.Node][]int{},
+		unregistered: map[cluster.Node]bool{}, heard: map[cluster.Node]int64{}, proposed: map[cluster.Node][]int{},
 	}
 }
 
@@ -108,6 +113,7 @@ func (d *driver) run(ctx context.Context) (Outcome, error) {
 		return d.diverged(ctx, 0, d.Trace.Initial, err)
 	}
 	for i, s := range d.plan.steps {
+		d.ahead = d.plan.steps[i+1:]
 		err := d.take(ctx, s)
 		if err == nil {
 			err = cmp.Or(d.dropStrays(ctx, s.State), d.keepQuorum(ctx, i+1, s))
@@ -144,7 +150,7 @@ func (d *driver) diverged(ctx context.Context, number int, want traces.State, er
 
 type action func(*driver, context.Context, step) error
 
-// actions has none for ExpireBatch, which is an obstacle.
+// actions has none for SplitBatch, which is an obstacle.
 var actions = map[model.Action]action{
 	model.Send:            (*driver).send,
 	model.Append:          (*driver).handle,
@@ -153,6 +159,8 @@ var actions = map[model.Action]action{
 	model.Reply:           (*driver).reply,
 	model.Disconnect:      (*driver).disconnect,
 	model.DropConnection:  (*driver).disconnect,
+	model.ExpireBatch:     (*driver).expire,
+	model.Renumber:        (*driver).renumber,
 	model.RestartProducer: (*driver).restartProducer,
 	model.Fetch:           (*driver).fetch,
 	model.Truncate:        (*driver).fetch,
@@ -167,6 +175,7 @@ var actions = map[model.Action]action{
 	model.MoveLeader:      (*driver).elect,
 	model.Elect:           (*driver).elect,
 	model.AssignDirectory: (*driver).assignDirectory,
+	model.AssignEarly:     (*driver).assignEarly,
 	model.Isolate:         (*driver).permit,
 	model.Fence:           (*driver).fence,
 	model.Register:        (*driver).register,
@@ -203,14 +212,21 @@ func (d *driver) take(ctx context.Context, s step) error {
 			return err
 		}
 	}
-	if s.outwaits {
-		select { // nothing shows that a follower has stopped counting as caught up
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(lagTime + lagTime/10):
+	if s.outwaits { // nothing shows that a follower has stopped counting as caught up
+		if err := sleep(ctx, lagTime+lagTime/10); err != nil {
+			return err
 		}
 	}
 	return actions[s.Action](d, ctx, s)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
 }
 
 // condition is something to wait for.

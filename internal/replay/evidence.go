@@ -20,6 +20,8 @@ type Evidence struct {
 	// Along is what leaders served during the trace, and Final what the healed cluster serves.
 	Along []Read
 	Final Read
+	// Afterwards is what it was told of one more record, on the healed cluster. That is tried only for producer-survives.
+	Afterwards producer.Report
 }
 
 // Read is what a broker served to a consumer, from offset 0.
@@ -36,6 +38,7 @@ var harms = map[invariants.Property]func(*Evidence) string{
 	invariants.NoDuplicate:       func(e *Evidence) string { return e.inAnyRead(duplicate) },
 	invariants.InOrder:           func(e *Evidence) string { return cmp.Or(e.inAnyRead(reordering), e.inAnyRead(e.overtaking)) },
 	invariants.FailedMeansAbsent: func(e *Evidence) string { return e.inAnyRead(e.failedButPresent) },
+	invariants.ProducerSurvives:  (*Evidence).stop,
 	invariants.NoGap:             func(e *Evidence) string { return e.inAnyRead(e.gap) },
 }
 
@@ -59,6 +62,13 @@ func (e *Evidence) lostRead() string {
 		}
 	}
 	return ""
+}
+
+func (e *Evidence) stop() string {
+	if e.Afterwards.Exception == "" {
+		return ""
+	}
+	return "on the healed cluster, a new record still fails with " + e.Afterwards.Exception
 }
 
 // gone says what became of a record that the healed cluster does not serve.

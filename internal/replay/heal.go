@@ -1,14 +1,17 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
 	"kafkamc/internal/settings"
+	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -32,6 +35,13 @@ func (d *driver) conclude(ctx context.Context) (Outcome, error) {
 	}
 	for _, p := range d.producers {
 		evidence.Reports = append(evidence.Reports, checkedReports(p)...)
+	}
+	if d.Property == invariants.ProducerSurvives {
+		if err := cmp.Or(d.producer().Offer("afterwards"), d.await(ctx, "the outcome of one more record", d.producer().Flush)); err != nil {
+			return Outcome{}, err
+		}
+		reports := d.producer().Reports()
+		evidence.Afterwards = reports[len(reports)-1]
 	}
 	outcome := Outcome{Verdict: Reproduced, Evidence: evidence, Reason: evidence.harm(d.Property)}
 	if outcome.Reason == "" {
@@ -68,7 +78,7 @@ func (d *driver) returnBrokers(ctx context.Context) error {
 		}
 	}
 	for _, broker := range d.cluster.Brokers() {
-		if !d.cluster.Running(broker) {
+		if !d.cluster.Running(broker) || d.unregistered[broker] {
 			if err := d.launch(broker); err != nil {
 				return err
 			}
@@ -181,11 +191,11 @@ func (d *driver) holds(ctx context.Context, broker cluster.Node, values []string
 // one has overtaken, so running out of patience is no error.
 func (d *driver) drainProducer(ctx context.Context, leader cluster.Node) error {
 	d.front.Open()
-	d.front.ShowLeader(leader)
+	d.front.ShowLeader(leader, math.MaxInt16) // newer than any epoch that it has seen
 	stillRetrying := errors.New("still retrying")
-	err := d.within(ctx, skipPatience, plain(d.producer().Idle), stillRetrying)
+	err := d.within(ctx, skipPatience, d.producer().Flush, stillRetrying)
 	if errors.Is(err, stillRetrying) {
-		return d.hideLeader(ctx)
+		return d.holdClient(ctx, d.library.Hold)
 	}
 	return err
 }

@@ -1,79 +1,13 @@
 package replay
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
+	"time"
 
 	"kafkamc/internal/replay/cluster"
-	"kafkamc/internal/settings/clients"
-	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
 )
-
-// Obstacle says why a counterexample cannot be forced on real Kafka, or is empty.
-func Obstacle(c Counterexample) string {
-	switch s := c.Settings; {
-	case s.Without != 0:
-		return fmt.Sprintf("the trace is for Kafka without %s, and no broker can be made to drop a guard", s.Without)
-	case s.ZooKeeper:
-		return "the trace is for ZooKeeper mode, and replay runs a KRaft controller"
-	case s.Client.Library != clients.Java:
-		return fmt.Sprintf("the trace is for %s, and replay produces with Kafka's Java client", s.Client)
-	case s.Idempotence && s.Client.Profile().OnSequenceError != model.BumpEpoch:
-		return fmt.Sprintf("the trace is for %s, which handles sequence errors unlike the client that comes with the brokers", s.Client)
-	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.ExpireBatch }):
-		return "the trace lets one batch expire, and delivery.timeout.ms cannot be made to pass at a chosen step"
-	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.Kill && s.Args.Count > 0 }):
-		return "the trace kills a broker between a write and its sync, and no signal can be timed that well"
-	case !s.Idempotence && splitsRetries(c.Trace.Steps):
-		return "the trace sends two waiting retries to different brokers, and the client cannot be stopped between them"
-	case slices.ContainsFunc(c.Trace.Steps, func(s traces.Step) bool { return actions[s.Action] == nil }):
-		return "the trace has a step that replay has no way to force"
-	case newPlan(c.Trace).unorderable:
-		return "the trace needs the replicas in an order that its reassignment rules out"
-	case c.Stuck():
-	case c.Property == invariants.LogMatching:
-		return "log-matching is about replicas that have yet to agree, which no consumer of a healed cluster can show"
-	case harms[c.Property] == nil:
-		return fmt.Sprintf("replay cannot tell from Kafka's clients whether %s is broken", c.Property)
-	}
-	return ""
-}
-
-// splitsRetries reports whether a record waits for its retry while another is sent, and then goes to
-// another broker. Replay shows the client one leader at a time, and it sends that one all it can.
-func splitsRetries(steps []traces.Step) bool {
-	// A record has the broker that it was sent to, or once it waits, the first one shown since.
-	sent, waiting := map[string]int{}, map[string]int{}
-	for _, s := range steps {
-		record, broker := s.Args.Record, s.Args.Broker
-		switch s.Action {
-		case model.Send:
-			if shown := waiting[record]; shown != 0 && shown != broker {
-				return true
-			}
-			delete(waiting, record)
-			sent[record] = broker
-			for other, shown := range waiting {
-				waiting[other] = cmp.Or(shown, broker)
-			}
-		case model.Reply, model.Disconnect, model.DropConnection:
-			for r, to := range sent {
-				if to == broker && (s.Action != model.Reply || r == record) {
-					delete(sent, r)
-					waiting[r] = 0
-				}
-			}
-		case model.RestartProducer:
-			clear(sent)
-			clear(waiting)
-		default:
-		}
-	}
-	return false
-}
 
 // plan is a trace with what the driver must know ahead of time.
 type plan struct {
@@ -84,6 +18,8 @@ type plan struct {
 	lagTimesOut bool
 	// unorderable is set if no order of the replicas gives one of the elections.
 	unorderable bool
+	// deliveryTimeout is zero unless a record is to expire. Each such record is a headStart older than the next.
+	deliveryTimeout, headStart time.Duration
 }
 
 type step struct {
@@ -98,6 +34,9 @@ type step struct {
 	outwaits bool
 	// lastNews is what a follower must know before it is told to stop, to fetch afterwards.
 	lastNews *traces.Broker
+	// epoch is the leader epoch that the producer is shown for a Send, and expires is set if its record later does.
+	epoch   int
+	expires bool
 }
 
 func (s step) broker() cluster.Node { return cluster.Node(s.Args.Broker) }
@@ -118,6 +57,11 @@ func newPlan(trace traces.Trace) plan {
 				s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
 			}
 			s.lastNews = fetchingWhileStopping(traced.Args.Broker, trace.Steps[i:])
+		case model.Send:
+			s.epoch, _ = trace.EpochBehind(i + 1)
+			s.expires = slices.ContainsFunc(trace.Steps[i:], func(later traces.Step) bool {
+				return later.Action == model.ExpireBatch && later.Args.Record == traced.Args.Record
+			})
 		default:
 		}
 		p.lagTimesOut = p.lagTimesOut || s.outwaits || traced.Action == model.ProposeShrink
@@ -125,7 +69,28 @@ func newPlan(trace traces.Trace) plan {
 	}
 	p.orderReplicas(trace)
 	p.planQuorum()
+	p.planExpiries()
 	return p
+}
+
+// planExpiries makes a head start outlast all steps from the first Send on, so that no record expires unasked.
+func (p *plan) planExpiries() {
+	const quickSteps, slowStep = 5 * time.Second, 15 * time.Second
+	expiries := 0
+	for _, s := range p.steps {
+		switch {
+		case s.Action == model.ExpireBatch:
+			expiries++
+			fallthrough
+		case s.Action == model.Send:
+			p.headStart = max(p.headStart, quickSteps)
+		case p.headStart > 0 && (s.Action.Slow() && s.Action != model.MoveLeader || s.Action == model.Stop || s.outwaits):
+			p.headStart += slowStep
+		}
+	}
+	if expiries > 0 {
+		p.deliveryTimeout = time.Duration(expiries+1) * p.headStart
+	}
 }
 
 // commitsPastOutsider reports whether a leader commits without a replica that could join its ISR.

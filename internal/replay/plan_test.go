@@ -168,7 +168,6 @@ func TestNotReplayable(t *testing.T) {
 	for words, reason := range map[string]string{
 		"without=kip-101":                  "without kip-101",
 		"kafka=3.4 zookeeper=true":         "ZooKeeper",
-		"client=librdkafka":                "for librdkafka",
 		"client=java:2.4 idempotence=true": "sequence errors",
 		"":                                 "log-matching",
 	} {

@@ -1,12 +1,15 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
+	"kafkamc/internal/replay/producer"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
 )
 
 const (
@@ -52,6 +55,7 @@ func brokerProperties(p plan) cluster.Properties {
 		"max.incremental.fetch.session.cache.slots": "0",
 
 		// Held requests must not time out, and a crash decides which checkpoint it leaves.
+		"initial.broker.registration.timeout.ms":        millis(never),
 		"replica.socket.timeout.ms":                     millis(never),
 		"controller.socket.timeout.ms":                  millis(never),
 		"controller.quorum.request.timeout.ms":          millis(never),
@@ -71,27 +75,14 @@ func topicProperties(s settings.Settings) cluster.Properties {
 	return p
 }
 
-func producerProperties(s settings.Settings, bootstrap string) cluster.Properties {
-	return cluster.Properties{
-		"bootstrap.servers":                     bootstrap,
-		"acks":                                  s.Acks.String(),
-		"enable.idempotence":                    fmt.Sprint(s.Idempotence),
-		"retries":                               fmt.Sprint(s.Retries),
-		"max.in.flight.requests.per.connection": fmt.Sprint(s.MaxInFlight),
-
-		// Each record is a batch of its own, as in the model.
-		"batch.size": "0",
-		"linger.ms":  "0",
-
-		"request.timeout.ms":  millis(never),
-		"delivery.timeout.ms": millis(never),
-		"max.block.ms":        millis(never),
-
-		"metadata.max.age.ms":      millis(clientPause),
-		"retry.backoff.ms":         millis(clientPause),
-		"retry.backoff.max.ms":     millis(clientPause),
-		"reconnect.backoff.ms":     millis(clientPause),
-		"reconnect.backoff.max.ms": millis(clientPause),
-		"enable.metrics.push":      "false",
+func producerConfig(s settings.Settings, p plan) producer.Config {
+	c := producer.Config{
+		Options: clients.Options{Acks: s.Acks, Retries: s.Retries, MaxInFlight: s.MaxInFlight}, Idempotence: s.Idempotence,
+		RequestTimeout: never, DeliveryTimeout: cmp.Or(p.deliveryTimeout, never), Pause: clientPause,
 	}
+	// These refuse a request timeout above the delivery timeout.
+	if s.Client.Library == clients.Java || s.Client.Library == clients.KafkaPython {
+		c.RequestTimeout = c.DeliveryTimeout
+	}
+	return c
 }

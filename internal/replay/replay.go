@@ -12,6 +12,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/replay/install"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 	"kafkamc/traces"
@@ -89,6 +90,8 @@ type Outcome struct {
 	Reason string
 	// Kafka is the release that ran.
 	Kafka release.Version
+	// Client is the library that ran, with its release.
+	Client clients.Client
 	// Divergence is set if a step did not go as in the model, and Evidence if all did.
 	Divergence *Divergence
 	Evidence   *Evidence
@@ -152,7 +155,7 @@ func replay(ctx context.Context, c Counterexample, options Options, mode mode) (
 	if errors.Is(running.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("the replay did not end within %s", overallPatience)
 	}
-	outcome.Kafka, outcome.Notes = kafka.Version, d.notes
+	outcome.Kafka, outcome.Client, outcome.Notes = kafka.Version, d.library.Client, d.notes
 	// Ctrl-C also reaches the JVMs, so it explains whatever else has just gone wrong.
 	return outcome, cmp.Or(ctx.Err(), err)
 }

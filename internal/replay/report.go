@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"kafkamc/internal/settings/clients"
 	"kafkamc/traces"
 )
 
@@ -26,6 +27,9 @@ func (o Outcome) String() string {
 	}
 	if !o.Kafka.IsZero() {
 		verdict += " on Kafka " + o.Kafka.String()
+	}
+	if o.Client.Library != clients.Java {
+		verdict += fmt.Sprintf(" with %s %s", o.Client.Library, o.Client.Version)
 	}
 	fmt.Fprintf(&text, "%s: %s\n", verdict, o.Reason)
 	return text.String()

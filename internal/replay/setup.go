@@ -4,17 +4,25 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
 	"kafkamc/internal/replay/producer"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/model"
+	"kafkamc/traces"
 )
 
 // setUp brings real Kafka to the model's initial state, with every link held.
 func (d *driver) setUp(ctx context.Context) error {
+	var err error
+	if d.library, err = producer.Install(ctx, d.Settings.Client, d.kafka, d.options.Dir, d.options.Notify); err != nil {
+		return err
+	}
 	d.options.Notify(fmt.Sprintf("starting Kafka %s: a controller, a producer and a broker for each replica", d.kafka.Version))
 	for _, stage := range []func(context.Context) error{
-		d.startCluster, d.createTopic, d.startProducer, d.establishProducer, d.holdLinks,
+		d.startCluster, d.createTopic, d.startProducer, d.establishProducer, d.holdLinks, d.ageProducer,
 	} {
 		if err := stage(ctx); err != nil {
 			return err
@@ -68,20 +76,28 @@ func (d *driver) createTopic(ctx context.Context) (err error) {
 	for _, broker := range d.cluster.Brokers() {
 		addrs[broker] = d.cluster.Addr(broker)
 	}
-	d.front, err = links.NewProducer(ctx, links.Topic{Name: topic, ID: d.client.topicID}, addrs)
+	d.front, err = links.NewProducer(ctx, links.Topic{
+		Name: topic, ID: d.client.topicID, OtherPartition: has(d.Trace, model.Renumber),
+		ListsAll: d.library.Hold != producer.NoLeader, AnswersAtOnce: d.Settings.Client.Library == clients.Librdkafka,
+	}, addrs)
+	if err == nil && d.library.Hold != producer.NoLeader {
+		d.front.ShowLeader(d.firstLeader(), 0)
+	}
 	return err
 }
 
 func (d *driver) startProducer(ctx context.Context) error {
-	p, err := producer.Start(producer.Config{
-		Kafka: d.kafka, Dir: filepath.Join(d.options.Dir, "producer"), Topic: topic,
-		Properties: producerProperties(d.Settings, d.front.Bootstrap()),
-	})
+	config := producerConfig(d.Settings, d.plan)
+	config.Bootstrap, config.Log = d.front.Bootstrap(), filepath.Join(d.options.Dir, "producer.log")
+	p, err := d.library.StartProducer(config, producer.Partition{Topic: topic})
 	if err != nil {
 		return err
 	}
 	d.producers = append(d.producers, p)
-	return d.await(ctx, "the producer to start", plain(d.front.CaughtUp()))
+	if err := d.await(ctx, "the producer to start", plain(p.Ready)); err != nil {
+		return err
+	}
+	return d.awaitClient(ctx)
 }
 
 // establishProducer has it write the earlier batch, if the model's first logs have one.
@@ -89,11 +105,11 @@ func (d *driver) establishProducer(ctx context.Context) error {
 	if !d.Trace.Initial.Brokers[0].EarlierBatch {
 		return nil
 	}
-	d.front.ShowLeader(d.firstLeader())
-	if err := d.producer().Send(earlierBatch); err != nil {
+	d.front.ShowLeader(d.firstLeader(), 0)
+	if err := d.producer().Offer(earlierBatch); err != nil {
 		return err
 	}
-	if err := d.await(ctx, "the producer's first acknowledgement", plain(d.producer().Idle)); err != nil {
+	if err := d.await(ctx, "the producer's first acknowledgement", d.producer().Flush); err != nil {
 		return err
 	}
 	if exception := d.producer().Reports()[0].Exception; exception != "" {
@@ -109,7 +125,7 @@ func (d *driver) establishProducer(ctx context.Context) error {
 			return err
 		}
 	}
-	return d.hideLeader(ctx)
+	return d.holdClient(ctx, producer.NoLeader)
 }
 
 func (d *driver) holdLinks(ctx context.Context) error {
@@ -130,6 +146,28 @@ func (d *driver) holdLinks(ctx context.Context) error {
 		}
 	}
 	return d.informAll(ctx)
+}
+
+// ageProducer makes a fresh producer one that the brokers have forgotten, if the trace pipelines what a new one would not.
+func (d *driver) ageProducer(ctx context.Context) error {
+	steps := d.Trace.Steps
+	if acked := slices.IndexFunc(steps, func(s traces.Step) bool { return len(s.State.Acked) > 0 }); acked >= 0 {
+		steps = steps[:acked]
+	}
+	pipelines := slices.ContainsFunc(steps, func(s traces.Step) bool {
+		return s.Action == model.Send && s.Args.Record != "A" && len(s.State.Failed) == 0
+	})
+	if !pipelines || d.Trace.Initial.Brokers[0].EarlierBatch || !d.Settings.Model(1).Producer.FirstAlone {
+		return nil
+	}
+	d.notes = append(d.notes, "the proxy acknowledged an earlier record itself, as if the brokers had forgotten the producer since")
+	if err := d.producer().Offer(earlierBatch); err != nil {
+		return err
+	}
+	return d.await(ctx, "the producer's first acknowledgement", func() (bool, error) {
+		d.front.Intercept(earlierBatch, links.NoLeader, 0)
+		return d.producer().Flush()
+	})
 }
 
 func (d *driver) firstLeader() cluster.Node { return cluster.Node(d.plan.assignment[0]) }

@@ -87,7 +87,23 @@ func (d *driver) launch(broker cluster.Node) error {
 	d.starting[broker], d.stopping[broker] = true, false
 	d.controller.Restart(broker)
 	delete(d.proposed, broker)
+	if d.unregistered[broker] {
+		delete(d.unregistered, broker)
+		return nil
+	}
 	return d.cluster.Launch(broker)
+}
+
+// assignEarly starts the broker while the link keeps its old registration as it is.
+func (d *driver) assignEarly(ctx context.Context, s step) error {
+	broker := s.broker()
+	d.cluster.Kill(broker) // a second report takes a second process
+	d.unregistered[broker] = true
+	reported := d.controller.HoldRegistration(broker)
+	if err := d.cluster.Launch(broker); err != nil {
+		return err
+	}
+	return d.within(ctx, startPatience, plain(reported), mismatchError(broker.String()+" does not report its new disk before it registers"))
 }
 
 func (d *driver) awaitRecovered(ctx context.Context, broker cluster.Node) error {
@@ -148,6 +164,7 @@ func (d *driver) crash(_ context.Context, s step) error {
 	broker, after := s.broker(), s.after(s.broker())
 	d.cluster.Kill(broker)
 	d.brokerGone(broker)
+	delete(d.unregistered, broker)
 	if s.Action == model.WipeDisk {
 		return os.RemoveAll(d.cluster.DataDir(broker))
 	}

@@ -7,39 +7,9 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/links"
+	"kafkamc/internal/replay/producer"
 	"kafkamc/model"
 )
-
-// send shows the client a leader for just long enough to write one request.
-func (d *driver) send(ctx context.Context, s step) error {
-	record := s.Args.Record
-	claimed := func() bool {
-		request := d.front.Find(s.broker(), record, links.Written, false)
-		if request != nil {
-			request.Claim()
-		}
-		return request != nil
-	}
-	if claimed() {
-		return nil
-	}
-	if err := d.producer().Send(record); err != nil {
-		return cmp.Or(d.broken(), err)
-	}
-	d.front.ShowLeader(s.broker())
-	err := d.expect(ctx, fmt.Sprintf("the producer does not send %s to %s", record, s.broker()), plain(claimed))
-	return cmp.Or(d.hideLeader(ctx), err)
-}
-
-func (d *driver) hideLeader(ctx context.Context) error {
-	d.front.HideLeader()
-	return d.awaitClient(ctx)
-}
-
-// awaitClient keeps the next step from overtaking what the client has just been sent.
-func (d *driver) awaitClient(ctx context.Context) error {
-	return d.await(ctx, "the producer to refresh its metadata", plain(d.front.CaughtUp()))
-}
 
 // handle lets a request reach its broker, which appends, deduplicates or rejects it.
 func (d *driver) handle(ctx context.Context, s step) error {
@@ -100,16 +70,26 @@ func (d *driver) reply(ctx context.Context, s step) error {
 		return err
 	}
 	got, _ := request.Handled()
+	if got != "" {
+		if err := d.holdClient(ctx, producer.DeadLeader); err != nil {
+			return err
+		}
+	}
 	request.Reply()
-	return cmp.Or(d.awaitClient(ctx), checkError(s.broker(), s.Args.Record, got, s.Args.Error))
+	err = cmp.Or(d.awaitClient(ctx), checkError(s.broker(), s.Args.Record, got, s.Args.Error))
+	// A client that has stopped fails the records to come as well.
+	for _, record := range s.State.Failed {
+		if !d.producer().Has(record) {
+			err = cmp.Or(err, d.producer().Offer(record))
+		}
+	}
+	return err
 }
 
 func (d *driver) disconnect(ctx context.Context, s step) error {
+	if err := d.holdClient(ctx, producer.DeadLeader); err != nil {
+		return err
+	}
 	d.front.Disconnect(s.broker())
 	return d.awaitClient(ctx)
-}
-
-func (d *driver) restartProducer(ctx context.Context, _ step) error {
-	d.producer().Kill()
-	return d.startProducer(ctx)
 }

@@ -23,6 +23,7 @@ func producerSentence(s settings.Settings) string {
 func boundsSentences(r check.Result) []string {
 	whyLeftOut := map[model.Fault]string{
 		model.ProducerRestart: "resending is the application's choice",
+		model.BatchSplit:      "it takes a batch above the topic's limit",
 		model.TornRoll:        "no file system is known to do it",
 	}
 	if !r.Expires() {

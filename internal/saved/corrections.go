@@ -19,7 +19,7 @@ type correction struct {
 	// since is the first revision with the rule.
 	since int
 	rule  string
-	// undo takes the rule out of a configuration.
+	// undo takes the rule out of a configuration. It is nil if the rule only adds steps, and has no switch.
 	undo func(*model.Config, settings.Settings)
 	// changesVerdicts is nil if the rule is not known to change any.
 	changesVerdicts func(model.Config, check.Bounds) bool
@@ -60,10 +60,7 @@ var corrections = []correction{
 	},
 	{
 		1, "this client does not retry and recover as Java's does", likeJava,
-		func(c model.Config, b check.Bounds) bool {
-			onlyInExpiry := c.Producer.Untried == model.Expiry && c.Producer.OnSequenceError == model.BumpEpoch
-			return b.MaxFaults > 0 && (!onlyInExpiry || b.Faults[model.Expire] > 0)
-		},
+		withAnyFault,
 	},
 	{
 		check.PromptBrokersRevision, "prompt timing binds the brokers too, and a leader move is slow",
@@ -74,12 +71,50 @@ var corrections = []correction{
 		2, "Filebeat keeps several batches of a partition open",
 		func(c *model.Config, s settings.Settings) {
 			library := clients.Client{Library: s.Client.Library, Version: s.Client.Version}
-			if library.Library == clients.Sarama && library.Profile().Pipelining == clients.OnePerPartition {
+			if s.Client.Product == "filebeat" && library.Profile().Pipelining == clients.OnePerPartition {
 				c.Producer.MaxInFlight, c.Producer.MergesRetries = 1, false
 			}
 		},
 		func(c model.Config, b check.Bounds) bool { return c.Records > 1 && b.MaxFaults > 0 },
 	},
+	{3, "this client has its own rules for a batch that is refused, expires or runs out of retries", withoutOwnRetries, withAnyFault},
+	{
+		3, "old metadata can send this producer back to a deposed leader",
+		func(c *model.Config, _ settings.Settings) { c.Producer.TakesOldMetadata = false },
+		func(c model.Config, b check.Bounds) bool { return c.RF > 1 && b.MaxFaults > 0 },
+	},
+	{
+		3, "this product sends a record anew when its library has given it up",
+		func(c *model.Config, _ settings.Settings) { c.Producer.Resends = false }, withAnyFault,
+	},
+	{
+		3, "before 3.9.1 and in 4.0.0, a slow answer to a fetch can leave a follower with another log (KAFKA-18723)",
+		func(c *model.Config, _ settings.Settings) { c.Protocol.FetchChecksBatchEpoch = true },
+		func(c model.Config, b check.Bounds) bool {
+			return c.RF > 2 && b.MaxFaults > 0 && c.Records > 1 && (!c.Producer.Idempotence || c.Records > 2)
+		},
+	},
+	{
+		3, "with acks=0, a request that is only partly written is sent again", nil,
+		func(c model.Config, b check.Bounds) bool {
+			return c.Producer.Acks == model.Acks0 && c.Records > 1 && b.MaxFaults > 0
+		},
+	},
+}
+
+func withAnyFault(_ model.Config, b check.Bounds) bool { return b.MaxFaults > 0 }
+
+func withoutOwnRetries(c *model.Config, s settings.Settings) {
+	p := &c.Producer
+	p.Drains = p.Drains && s.Client.Library != clients.Sarama
+	if p.OnSequenceError == model.FailAndRenew {
+		p.OnSequenceError = model.FailBatch
+	}
+	if p.RetriesUntilKnown {
+		p.Retries = clients.Unlimited
+	}
+	p.OnExpiry, p.RetriesAlone, p.AcksEarlier, p.FreeRetries, p.StopsIfUnknown = model.KeepRequest, false, false, false, false
+	p.OldestDecides, p.RetriesUntilKnown, p.SharesEpoch = false, false, false
 }
 
 func likeJava(c *model.Config, s settings.Settings) {
@@ -101,8 +136,8 @@ func Validate(r check.Result) (warnings []string, err error) {
 	now.Timing = r.Bounds.Timing
 	then, since := now, slices.DeleteFunc(slices.Clone(corrections), func(c correction) bool { return c.since <= r.Model })
 	for _, c := range since {
-		c.undo(&then, r.Settings)
-		if c.without(now, r) != now && c.changesVerdicts != nil && c.changesVerdicts(now, r.Bounds) {
+		then = c.without(then, r)
+		if (c.undo == nil || c.without(now, r) != now) && c.changesVerdicts != nil && c.changesVerdicts(now, r.Bounds) {
 			warnings = append(warnings, "these verdicts may be wrong: the mc that saved them did not know that "+c.rule+again)
 		}
 	}
@@ -139,6 +174,8 @@ func Validate(r check.Result) (warnings []string, err error) {
 }
 
 func (c correction) without(config model.Config, r check.Result) model.Config {
-	c.undo(&config, r.Settings)
+	if c.undo != nil {
+		c.undo(&config, r.Settings)
+	}
 	return config
 }

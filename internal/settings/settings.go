@@ -104,6 +104,7 @@ func (s Settings) Model(records int) model.Config {
 		config.MinISR = min(s.MinISR, s.RF)
 	}
 	config.Producer.Fresh = s.FreshProducer == Fresh
+	config.Producer.TakesOldMetadata = config.Producer.TakesOldMetadata || !behaviour.EpochsInMetadata
 	return config
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"kafkamc/internal/settings/clients"
 	"kafkamc/model"
 )
 
@@ -43,7 +42,7 @@ var resolutions = []struct{ given, want, warning string }{
 	{"client=java:3.1.1", "idempotence=true", ""},
 	{"client=librdkafka", "acks=all idempotence=false max-in-flight=1000000", ""},
 	{"client=librdkafka:1.5.0", "retries=2", ""},
-	{"client=librdkafka idempotence=true", "max-in-flight=5", "librdkafka/issues/4953"},
+	{"client=librdkafka idempotence=true", "max-in-flight=5", ""},
 	{"client=franz-go:1.20.6", "idempotence=true", "franz-go/issues/1484"},
 	{"client=franz-go:1.20.6 idempotence=false", "idempotence=false", ""},
 	{"client=franz-go:1.22.2", "idempotence=true", ""},
@@ -139,7 +138,7 @@ func TestModelHasTheValuesInEffect(t *testing.T) {
 		"client=sarama:1.47":                             func(c model.Config) bool { return c.Producer.MaxInFlight == 6 },
 		"client=kafka-python":                            func(c model.Config) bool { return c.Producer.MaxInFlight == 1 },
 		"client=kafka-python idempotence=false":          func(c model.Config) bool { return c.Producer.MaxInFlight == 5 },
-		"client=franz-go retries=0":                      func(c model.Config) bool { return c.Producer.FirstAlone && c.Producer.Retries == clients.Unlimited },
+		"client=franz-go retries=0":                      func(c model.Config) bool { return c.Producer.FirstAlone && c.Producer.RetriesUntilKnown },
 		"client=java:2.4 idempotence=true":               func(c model.Config) bool { return c.Producer.OnSequenceError == model.FailBatch },
 		"client=java:2.5.0 idempotence=true":             func(c model.Config) bool { return c.Producer.OnSequenceError == model.BumpEpoch },
 		"client=librdkafka idempotence=true":             func(c model.Config) bool { return c.Producer.OnSequenceError == model.FailProducer },

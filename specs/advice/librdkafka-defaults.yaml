@@ -10,9 +10,10 @@ cases:
         verdict: violated
         breaks-with: [1 drop]
 
+  # An error on another partition renumbers the retry: https://github.com/confluentinc/librdkafka/issues/4953
   - name: idempotence on
     settings: {idempotence: true}
     expect:
       no-duplicate:
-        verdict: unknown
-        depends-on: [client]
+        verdict: violated
+        breaks-with: [1 drop]

@@ -12,16 +12,9 @@ cases:
     bounds: {faults: {drop: 1}}
     expect:
       no-lost-ack: {verdict: unknown, depends-on: [client]}
-      no-duplicate: {verdict: unknown, depends-on: [client]}
+      no-duplicate: {verdict: violated, breaks-with: [1 drop]}
 
   - settings: {client: "franz-go:1.22.2"}
     expect:
       no-lost-ack: holds
       no-duplicate: holds
-
-  - settings: {client: librdkafka}
-    bounds: {faults: {drop: 1}}
-    expect:
-      no-lost-ack: holds
-      no-duplicate: {verdict: unknown, depends-on: [client]}
-      warning: https://github.com/confluentinc/librdkafka/issues/4953

@@ -66,7 +66,7 @@ type Cluster struct {
 type node struct {
 	// client, peer, secure and voter are its listeners. Other nodes reach peer through routed.
 	client, peer, routed, secure, voter string
-	jvm                                 *install.JVM
+	jvm                                 *install.Process
 	// stopped is set while the node is meant to be down.
 	stopped bool
 }

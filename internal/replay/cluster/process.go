@@ -31,7 +31,7 @@ func (c *Cluster) Launch(id Node) error {
 }
 
 // startJVM runs in the node's folder, so that no setting names it: Kafka splits log.dirs at every comma.
-func (c *Cluster) startJVM(id Node, args ...string) (*install.JVM, error) {
+func (c *Cluster) startJVM(id Node, args ...string) (*install.Process, error) {
 	cmd := c.config.Kafka.Command(args...)
 	cmd.Dir = c.dir(id)
 	return install.Start(cmd, filepath.Join(cmd.Dir, logFile))

@@ -1,4 +1,4 @@
-// Package install finds Java and the jars of a Kafka release.
+// Package install finds Java and the jars of a Kafka release, and client libraries.
 package install
 
 import (

@@ -51,49 +51,26 @@ const copyDependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 // cachedJars returns the folder of a release's jars in the user's cache, filling it if need be.
 func cachedJars(ctx context.Context, version release.Version, notify func(string)) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no place to keep Kafka's jars: %w", err)
-	}
-	home := filepath.Join(cache, "kafkamc", "kafka-"+version.String())
-	libs := filepath.Join(home, "libs")
-	if _, err := versionIn(libs); err == nil {
-		return libs, nil
-	}
-	maven, err := exec.LookPath("mvn")
-	if err != nil {
-		return "", fmt.Errorf("there is no mvn on the PATH to get Kafka %s with; "+
-			"install Maven, or name a Kafka distribution with --kafka-home", version)
-	}
-	if notify != nil {
-		notify(fmt.Sprintf("getting Kafka %s with Maven, to keep in %s", version, home))
-	}
-	if err := os.MkdirAll(home, 0o755); err != nil {
-		return "", err
-	}
-	return libs, download(ctx, maven, version, libs)
-}
-
-// download creates libs whole or not at all, so that an interrupted run leaves no broken cache.
-func download(ctx context.Context, maven string, version release.Version, libs string) error {
-	scratch, err := os.MkdirTemp(filepath.Dir(libs), "download-")
-	if err != nil {
+	return cached(filepath.Join("kafka-"+version.String(), "libs"), func(scratch, libs string) error {
+		maven, err := exec.LookPath("mvn")
+		if err != nil {
+			return fmt.Errorf("there is no mvn on the PATH to get Kafka %s with; "+
+				"install Maven, or name a Kafka distribution with --kafka-home", version)
+		}
+		if notify != nil {
+			notify(fmt.Sprintf("getting Kafka %s with Maven, to keep in %s", version, filepath.Dir(libs)))
+		}
+		if err := os.WriteFile(filepath.Join(scratch, "pom.xml"), fmt.Appendf(nil, pom, version), 0o644); err != nil {
+			return err
+		}
+		cmd := exec.CommandContext(ctx, maven, "--batch-mode", "--quiet", copyDependencies, "-DoutputDirectory=.")
+		cmd.Dir = scratch
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("mvn could not get Kafka %s: %s", version, mavenError(string(output), err)))
+		}
+		_, err = versionIn(scratch)
 		return err
-	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // a leftover only takes space
-	if err := os.WriteFile(filepath.Join(scratch, "pom.xml"), fmt.Appendf(nil, pom, version), 0o644); err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(ctx, maven, "--batch-mode", "--quiet", copyDependencies, "-DoutputDirectory=libs")
-	cmd.Dir = scratch
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("mvn could not get Kafka %s: %s", version, mavenError(string(output), err)))
-	}
-	err = os.Rename(filepath.Join(scratch, "libs"), libs)
-	if _, missing := versionIn(libs); missing != nil { // if another mc won the race, its copy will do
-		return cmp.Or(err, missing)
-	}
-	return nil
+	})
 }
 
 func mavenError(output string, exit error) string {

@@ -38,7 +38,7 @@ func TestMavenIsNeededOnlyUntilTheJarsAreCached(t *testing.T) {
 		}
 		return cachedJars(t.Context(), release.V(4, 2, 2), nil)
 	}
-	const fetch = "/bin/mkdir libs; : > libs/kafka_2.13-4.2.2.jar"
+	const fetch = ": > kafka_2.13-4.2.2.jar"
 
 	if _, err := withMaven(fetch + "; exit 1"); err == nil {
 		t.Error("a download that broke off was accepted")

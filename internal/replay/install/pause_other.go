@@ -5,4 +5,4 @@ package install
 import "errors"
 
 // Pause needs signals that this system does not have.
-func (*JVM) Pause(bool) error { return errors.ErrUnsupported }
+func (*Process) Pause(bool) error { return errors.ErrUnsupported }

@@ -5,9 +5,9 @@ package install
 import "syscall"
 
 // Pause sends SIGSTOP, or SIGCONT.
-func (j *JVM) Pause(paused bool) error {
+func (p *Process) Pause(paused bool) error {
 	if paused {
-		return j.cmd.Process.Signal(syscall.SIGSTOP)
+		return p.cmd.Process.Signal(syscall.SIGSTOP)
 	}
-	return j.cmd.Process.Signal(syscall.SIGCONT)
+	return p.cmd.Process.Signal(syscall.SIGCONT)
 }

@@ -1,6 +1,11 @@
 package links
 
 import (
+	"math"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/proxy"
 )
@@ -12,6 +17,25 @@ func (c *Controller) PassAssignments(broker cluster.Node) {
 
 func (c *Controller) handleAssignment(call *proxy.Call, broker cluster.Node) {
 	if Until(call.Context(), func() (bool, error) { return !c.link(broker).assignmentsHeld, nil }) == nil {
+		call.Pass()
+		c.with(broker, func(l *brokerLink) { l.assignments++ })
+	}
+}
+
+// HoldRegistration readies a link for a new process that may read the metadata and report a new directory, but not register
+// until Restart. It returns a test of whether the controller has answered that report.
+func (c *Controller) HoldRegistration(broker cluster.Node) (reported func() bool) {
+	c.with(broker, func(l *brokerLink) {
+		l.registrationHeld, l.assignmentsHeld, l.assignments, l.horizon = true, false, 0, math.MaxInt64
+	})
+	return func() bool { return c.link(broker).assignments > 0 }
+}
+
+// handleRegistration answers as the controller does while the old session lasts, so that the broker tries again.
+func (c *Controller) handleRegistration(call *proxy.Call, request *kmsg.BrokerRegistrationRequest) {
+	if c.link(cluster.Node(request.BrokerID)).registrationHeld {
+		call.Answer(&kmsg.BrokerRegistrationResponse{Version: request.Version, ErrorCode: kerr.DuplicateBrokerRegistration.Code, BrokerEpoch: -1})
+	} else {
 		call.Pass()
 	}
 }

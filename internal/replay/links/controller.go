@@ -31,8 +31,10 @@ type brokerLink struct {
 	proposal  *proposal
 	// proposalsPass is set once the link is healed. Until then any other proposal is turned back.
 	proposalsPass bool
-	// assignmentsHeld keeps back the report of a new log directory.
-	assignmentsHeld bool
+	// assignmentsHeld keeps back the report of a new log directory, and assignments counts those let through.
+	assignmentsHeld  bool
+	assignments      int
+	registrationHeld bool
 }
 
 // NewController stands in front of the controller at addr, until ctx ends.
@@ -50,6 +52,8 @@ func (c *Controller) handle(call *proxy.Call) {
 	switch request := call.Request.(type) {
 	case *kmsg.BrokerHeartbeatRequest:
 		c.handleHeartbeat(call, request)
+	case *kmsg.BrokerRegistrationRequest:
+		c.handleRegistration(call, request)
 	case *kmsg.FetchRequest:
 		c.handleMetadataFetch(call, Fetcher(request))
 	case *kmsg.AlterPartitionRequest:

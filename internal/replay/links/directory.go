@@ -13,29 +13,46 @@ import (
 	"kafkamc/internal/replay/proxy"
 )
 
-// directoryID names a broker that exists only in the producer's metadata. The producer asks its
-// least busy connection for metadata, and this one never has a held request in the way.
-const directoryID = 1000
+// These brokers exist only in the producer's metadata.
+const (
+	// directoryID never has a held request in the way. Clients ask their least busy connection for metadata, or
+	// are made to ask the lowest id.
+	directoryID cluster.Node = 0
+	// DeadLeader has port 0, where nothing can listen.
+	DeadLeader cluster.Node = 1000
+	// NoLeader stands for none.
+	NoLeader cluster.Node = -1
+)
 
-// Topic is the one that the producer writes to.
+// Topic is the one that the producer writes to, and how it is described to the client.
 type Topic struct {
 	Name string
 	ID   [16]byte
+	// ListsAll is for a client that hangs up on a broker which the metadata leaves out. Otherwise that has only the
+	// directory and the leader.
+	ListsAll bool
+	// AnswersAtOnce lets metadata overtake held requests, for a client that pairs answers by their correlation ids.
+	AnswersAtOnce bool
+	// OtherPartition adds partition 1, which no broker has. The directory leads it, and has forgotten the producer.
+	OtherPartition bool
 }
 
 // Bootstrap is the producer's bootstrap.servers.
-func (p *Producer) Bootstrap() string { return p.directory.Addr() }
+func (p *Producer) Bootstrap() string { return p.brokers[directoryID].Addr() }
 
-// ShowLeader tells the producer from now on that a broker leads. While it is told of none, with
-// HideLeader, the client keeps its batches and retries to itself.
-func (p *Producer) ShowLeader(broker cluster.Node) {
+// ShowLeader tells the producer from now on that a broker leads in an epoch.
+func (p *Producer) ShowLeader(broker cluster.Node, epoch int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.leader = broker
+	p.leader, p.epoch = broker, int32(epoch)
 }
 
-// HideLeader tells the producer from now on that the partition has no leader.
-func (p *Producer) HideLeader() { p.ShowLeader(cluster.Controller) }
+// HideLeader tells it of NoLeader or the DeadLeader instead, so that it keeps its batches to itself.
+func (p *Producer) HideLeader(behind cluster.Node) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.leader = behind
+}
 
 // CaughtUp returns a test of whether the client has taken in all that it was sent until now. It
 // must be set to refresh its metadata without pause, and it asks only when done with an answer.
@@ -54,42 +71,65 @@ func (p *Producer) metadata(request *kmsg.MetadataRequest) kmsg.Response {
 	defer p.mu.Unlock()
 	p.metadataRequests++
 	response := kmsg.NewPtrMetadataResponse()
-	response.Version = request.Version
-	response.Brokers = append(response.Brokers, listing(directoryID, p.directory))
-	// Without leader epochs, the client believes whatever it is told last.
-	partition := kmsg.MetadataResponseTopicPartition{Leader: -1, LeaderEpoch: -1, ErrorCode: kerr.LeaderNotAvailable.Code}
-	if link, shown := p.brokers[p.leader]; shown {
-		partition.Leader, partition.ErrorCode = int32(p.leader), 0
-		response.Brokers = append(response.Brokers, listing(partition.Leader, link))
+	response.Version, response.ControllerID = request.Version, int32(directoryID)
+	for id, link := range p.brokers {
+		if p.topic.ListsAll || id == directoryID || id == p.leader {
+			response.Brokers = append(response.Brokers, listing(int32(id), link))
+		}
 	}
-	if len(request.Topics) > 0 {
-		response.Topics = []kmsg.MetadataResponseTopic{{
-			Topic: &p.topic.Name, TopicID: p.topic.ID, Partitions: []kmsg.MetadataResponseTopicPartition{partition},
-		}}
+	partitions := []kmsg.MetadataResponseTopicPartition{{Leader: int32(p.leader), LeaderEpoch: p.epoch}}
+	switch p.leader {
+	case NoLeader:
+		partitions[0].ErrorCode = kerr.LeaderNotAvailable.Code
+	case DeadLeader:
+		response.Brokers = append(response.Brokers, kmsg.MetadataResponseBroker{NodeID: int32(DeadLeader), Host: "127.0.0.1"})
+	}
+	if p.topic.OtherPartition {
+		partitions = append(partitions, kmsg.MetadataResponseTopicPartition{Partition: 1, Leader: int32(directoryID)})
+	}
+	if request.Topics == nil || len(request.Topics) > 0 {
+		response.Topics = []kmsg.MetadataResponseTopic{{Topic: &p.topic.Name, TopicID: p.topic.ID, Partitions: partitions}}
 	}
 	return response
 }
+
+// produceElsewhere answers for the other partition: first with UNKNOWN_PRODUCER_ID, and then with acks.
+func (p *Producer) produceElsewhere(request *kmsg.ProduceRequest) kmsg.Response {
+	if p.refusedElsewhere.Swap(true) {
+		return p.produceAnswer(request, 1, 0)
+	}
+	return p.produceAnswer(request, 1, kerr.UnknownProducerID.Code)
+}
+
+func (p *Producer) produceAnswer(request kmsg.Request, partition int32, errorCode int16) kmsg.Response {
+	answer := kmsg.NewProduceResponseTopicPartition()
+	answer.Partition, answer.ErrorCode = partition, errorCode
+	return &kmsg.ProduceResponse{Version: request.GetVersion(), Topics: []kmsg.ProduceResponseTopic{{
+		Topic: p.topic.Name, TopicID: p.topic.ID, Partitions: []kmsg.ProduceResponseTopicPartition{answer},
+	}}}
+}
+
+// RefusedElsewhere reports that the other partition has given its error.
+func (p *Producer) RefusedElsewhere() bool { return p.refusedElsewhere.Load() }
 
 func listing(id int32, link *proxy.Proxy) kmsg.MetadataResponseBroker {
 	addr, _ := netip.ParseAddrPort(link.Addr()) // a listener's own address always parses
 	return kmsg.MetadataResponseBroker{NodeID: id, Host: addr.Addr().String(), Port: int32(addr.Port())}
 }
 
-// apiVersions remembers the brokers' answer, so that the client can connect whichever are serving.
+// apiVersions remembers the brokers' answer, so that the client can connect whichever are serving. They are asked in
+// a version that all of them know, since the client's may be newer.
 func (p *Producer) apiVersions(ctx context.Context, request *kmsg.ApiVersionsRequest) (kmsg.Response, error) {
-	p.mu.Lock()
-	response := p.versions
-	p.mu.Unlock()
-	if response != nil {
-		return response, nil
+	if p.versions.Load() == nil {
+		response, err := p.askAnyBroker(ctx, &kmsg.ApiVersionsRequest{})
+		if err != nil {
+			return nil, err
+		}
+		p.versions.Store(response.(*kmsg.ApiVersionsResponse))
 	}
-	response, err := p.askAnyBroker(ctx, request)
-	if err == nil {
-		p.mu.Lock()
-		p.versions = response
-		p.mu.Unlock()
-	}
-	return response, err
+	response := *p.versions.Load()
+	response.Version = request.Version
+	return &response, nil
 }
 
 // askAnyBroker serves the requests that are not about the partition, such as InitProducerId.

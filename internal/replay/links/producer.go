@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -18,12 +19,15 @@ type Producer struct {
 	ctx   context.Context
 	addrs []string
 
-	mu               sync.Mutex
-	directory        *proxy.Proxy
+	topic Topic
+	// brokers has the directory too.
 	brokers          map[cluster.Node]*proxy.Proxy
-	topic            Topic
-	versions         kmsg.Response
+	versions         atomic.Pointer[kmsg.ApiVersionsResponse]
+	refusedElsewhere atomic.Bool
+
+	mu               sync.Mutex
 	leader           cluster.Node
+	epoch            int32
 	metadataRequests int
 	held             bool
 	// requests are the produce requests on their way, oldest first.
@@ -33,7 +37,7 @@ type Producer struct {
 // NewProducer stands in front of the brokers' client listeners, until ctx ends.
 func NewProducer(ctx context.Context, topic Topic, addrs map[cluster.Node]string) (*Producer, error) {
 	p := &Producer{
-		ctx: ctx, topic: topic, addrs: slices.Sorted(maps.Values(addrs)), brokers: map[cluster.Node]*proxy.Proxy{},
+		ctx: ctx, topic: topic, leader: NoLeader, addrs: slices.Sorted(maps.Values(addrs)), brokers: map[cluster.Node]*proxy.Proxy{},
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -43,7 +47,7 @@ func NewProducer(ctx context.Context, topic Topic, addrs map[cluster.Node]string
 			return nil, err
 		}
 	}
-	p.directory, err = proxy.Listen(ctx, "", p.handler(directoryID))
+	p.brokers[directoryID], err = proxy.Listen(ctx, "", p.handler(directoryID))
 	return p, err
 }
 
@@ -51,11 +55,18 @@ func (p *Producer) handler(broker cluster.Node) proxy.Handler {
 	return func(call *proxy.Call) {
 		switch request := call.Request.(type) {
 		case *kmsg.MetadataRequest:
+			if p.topic.AnswersAtOnce {
+				call.Overtake()
+			}
 			call.Answer(p.metadata(request))
 		case *kmsg.ApiVersionsRequest:
 			call.Finish(p.apiVersions(call.Context(), request))
 		case *kmsg.ProduceRequest:
-			p.admit(newRequest(call, broker, request))
+			if broker == directoryID {
+				call.Answer(p.produceElsewhere(request))
+			} else {
+				p.admit(newRequest(call, broker, request))
+			}
 		default:
 			call.Finish(p.askAnyBroker(call.Context(), request))
 		}
@@ -75,8 +86,7 @@ func (p *Producer) admit(r *Request) {
 }
 
 // Err reports a request that a link could not read.
-func (p *Producer) Err() error {
-	err := p.directory.Err()
+func (p *Producer) Err() (err error) {
 	for _, link := range p.brokers {
 		err = errors.Join(err, link.Err())
 	}
@@ -125,6 +135,19 @@ func (p *Producer) Find(broker cluster.Node, record string, stage Stage, late bo
 		}
 	}
 	return nil
+}
+
+// Intercept answers, in its broker's place, a request that the client has just written to any broker but one.
+// It reports whether there was such a request.
+func (p *Producer) Intercept(record string, but cluster.Node, errorCode int16) bool {
+	for broker := range p.brokers {
+		if r := p.Find(broker, record, Written, false); r != nil && broker != but {
+			r.stage = replied
+			r.call.Answer(p.produceAnswer(r.call.Request, 0, errorCode))
+			return true
+		}
+	}
+	return false
 }
 
 // Release lets a request reach its broker, and holds the answer.

@@ -63,9 +63,9 @@ func TestMetadataNamesOnlyTheLeaderShown(t *testing.T) {
 		request := &kmsg.MetadataRequest{Version: 12, Topics: make([]kmsg.MetadataRequestTopic, 1)}
 		return directory.Ask(request).(*kmsg.MetadataResponse).Topics[0].Partitions[0].Leader
 	}
-	r.ShowLeader(1)
+	r.ShowLeader(1, 0)
 	shown := leader()
-	r.HideLeader()
+	r.HideLeader(NoLeader)
 	if hidden := leader(); shown != 1 || hidden != -1 {
 		t.Errorf("the leader was %d and then %d, want 1 and then none", shown, hidden)
 	}

@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"net"
+	"slices"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -140,6 +141,13 @@ func (c *Call) forward(roundTrip func(...[]byte) ([]byte, error)) (kmsg.Response
 
 // Answer gives the client a response, once every earlier call on its connection has one.
 func (c *Call) Answer(response kmsg.Response) { c.conn.answer(c, encodeResponse(c.header, response)) }
+
+// Overtake makes the call the next to be answered, which no broker would do.
+func (c *Call) Overtake() {
+	c.conn.mu.Lock()
+	defer c.conn.mu.Unlock()
+	c.conn.open = slices.Insert(slices.DeleteFunc(c.conn.open, func(other *Call) bool { return other == c }), 0, c)
+}
 
 // Finish takes what Forward returned: it answers, or passes the failure on by cutting.
 func (c *Call) Finish(response kmsg.Response, err error) {

@@ -92,6 +92,16 @@ func (a *audit) note(l *ledger, offset int64) {
 	}
 }
 
+// wiped are the brokers that were started on a new disk, and have yet to register.
+func (a *audit) wiped() (brokers model.BrokerSet) {
+	for b, start := range a.starts {
+		if start.NewDisk {
+			brokers |= setOf(b)
+		}
+	}
+	return brokers
+}
+
 // view is the controller's record of a partition, in the model's terms.
 func (a *audit) view(l *ledger) state {
 	v := a.image.View(l.id)

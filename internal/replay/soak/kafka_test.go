@@ -11,13 +11,17 @@ import (
 	"time"
 
 	"kafkamc/internal/replay/kafkatest"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/invariants"
 )
 
 var (
 	faults  = flag.Int("faults", 100, "the least number of faults to inject")
 	brokers = flag.Int("brokers", 3, "the size of the cluster, and so the highest replication factor")
+	client  clients.Client
 )
+
+func init() { flag.TextVar(&client, "client", client, "the library of the producers") }
 
 // searchPatience is for one harm. A search that finds nothing in that time fails the test too.
 const searchPatience = 3 * time.Minute
@@ -29,7 +33,7 @@ func TestOperations(t *testing.T) { run(t, true) }
 func run(t *testing.T, operations bool) {
 	kafka := kafkatest.Install(t, kafkatest.Release)
 	report, err := Run(t.Context(), Options{
-		Kafka: kafka, Dir: t.ArtifactDir(), Brokers: *brokers, Faults: *faults, Operations: operations, Seed: *kafkatest.Seed, Log: t.Logf,
+		Kafka: kafka, Client: client, Dir: t.ArtifactDir(), Brokers: *brokers, Faults: *faults, Operations: operations, Seed: *kafkatest.Seed, Log: t.Logf,
 	})
 	if err != nil {
 		t.Fatalf("with seed %d on Kafka %s, %v", *kafkatest.Seed, kafka.Version, err)

@@ -143,19 +143,29 @@ func (l *ledger) explain(before state, entries []entry) (decision, bool) {
 	case first.lease != nil && last.lease == nil && !leaves(first.lease.Action):
 		events = []model.ControllerEvent{*first.lease}
 	}
+	if first.lease == nil && last.lease == nil {
+		// An early report is the change of the directory, and then that of the ISR, if any.
+		for b := range (first.wiped & first.after.Unassigned).All {
+			events = append(events, model.ControllerEvent{Action: model.AssignEarly, Broker: b, NewDisk: true})
+		}
+	}
 	var candidates []decision
 	for _, event := range events {
+		if event.NewDisk && event.Action == model.Register {
+			// Only an early report leaves the partition naming the disk of the new registration.
+			event.DiskReported = before.Unassigned.Has(event.Broker) && !last.after.Unassigned.Has(event.Broker)
+		}
 		candidates = append(candidates, decision{ControllerEvent: event})
 	}
 	for _, request := range requests {
 		candidates = append(candidates, decision{ControllerEvent: model.ControllerEvent{Action: requestActions[request.Verb]}, request: request})
 	}
 	for _, d := range candidates {
-		if d.before, d.after = before, last.after; l.decides(d) || l.registersReported(d) {
+		if d.before, d.after = before, last.after; l.decides(d) {
 			return d, true
 		}
 	}
-	return decision{}, l.isEarlyReport(before, entries)
+	return decision{}, false
 }
 
 func leaves(action model.Action) bool { return action == model.Fence || action == model.Register }

@@ -1,95 +1,152 @@
 package soak
 
 import (
-	"bufio"
-	_ "embed" // for the Java source
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"kafkamc/internal/replay/cluster"
-	"kafkamc/internal/replay/install"
+	"kafkamc/internal/replay/producer"
+	"kafkamc/internal/settings/clients"
 )
-
-//go:embed Load.java
-var source []byte
 
 // tick numbers the records of a partition from 1, in the order sent.
 type tick int
 
-const tickMillis = "1000"
+const (
+	tickTime = time.Second
+	// A tick is spread over this many turns, so that some request is usually on its way.
+	turns = 3
+)
 
-// load is Kafka's Java producers, writing to every partition.
+// load is the producers, writing to every partition.
 type load struct {
-	jvm *install.JVM
-	log string
-	// logRead is how many bytes of the log troubles has seen.
-	logRead int
+	driver    producer.Driver
+	producers map[string]*application
+	stop      context.CancelFunc
+	done      sync.WaitGroup
 
 	mu      sync.Mutex
 	current tick
 	// told has whether each record was acknowledged or failed.
-	told map[*partition]map[tick]bool
+	told map[producer.Partition]map[tick]bool
+	err  error
 }
 
-func startLoad(kafka install.Kafka, c *cluster.Cluster, dir string, partitions []*partition) (*load, error) {
-	dir = filepath.Join(dir, "producers")
-	l := &load{log: filepath.Join(dir, "producers.log"), told: map[*partition]map[tick]bool{}}
-	var addrs, lines []string
+// application is one of the producers.
+type application struct {
+	*producer.Application
+	config     producer.Config
+	partitions []producer.Partition
+	// stopped: its client has met a fatal error.
+	stopped bool
+	// logRead is how many bytes of its log troubles has seen.
+	logRead int
+}
+
+func startLoad(ctx context.Context, driver producer.Driver, c *cluster.Cluster, dir string, partitions []*partition) (*load, error) {
+	l := &load{driver: driver, producers: map[string]*application{}, told: map[producer.Partition]map[tick]bool{}}
+	var addrs []string
 	for _, b := range c.Brokers() {
 		addrs = append(addrs, c.Addr(b))
 	}
 	for _, p := range partitions {
-		lines, l.told[p] = append(lines, fmt.Sprintln(p.producer, p.topic, p.id.Index)), map[tick]bool{}
+		if s := p.settings.Settings; l.producers[p.producer] == nil {
+			l.producers[p.producer] = &application{config: producer.Config{
+				Bootstrap: strings.Join(addrs, ","), Log: filepath.Join(dir, p.producer+".log"),
+				Options: clients.Options{Acks: s.Acks, Retries: s.Retries, MaxInFlight: s.MaxInFlight}, Idempotence: s.Idempotence,
+				RequestTimeout: 4 * time.Second, DeliveryTimeout: 40 * time.Second, Pause: 500 * time.Millisecond,
+			}}
+		}
+		a := l.producers[p.producer]
+		a.partitions, l.told[p.address()] = append(a.partitions, p.address()), map[tick]bool{}
 	}
-	program, list := filepath.Join(dir, "Load.java"), filepath.Join(dir, "partitions")
-	err := errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(program, source, 0o644), os.WriteFile(list, []byte(strings.Join(lines, "")), 0o644))
-	for _, producer := range producerSettings {
-		err = errors.Join(err, cluster.Properties{
-			"bootstrap.servers": strings.Join(addrs, ","), "client.id": producer.name,
-			"acks": producer.acks, "enable.idempotence": fmt.Sprint(producer.idempotence),
-			"request.timeout.ms": "4000", "delivery.timeout.ms": "40000", "metadata.max.age.ms": "5000",
-			// Each open batch takes this much of buffer.memory, and a full buffer would stall the load.
-			"batch.size": "256",
-		}.Write(filepath.Join(dir, producer.name+".properties")))
+	ctx, l.stop = context.WithCancel(ctx)
+	for _, a := range l.producers {
+		if err := l.start(a); err != nil {
+			return l, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	cmd := kafka.Command(program, list, tickMillis)
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	go l.listen(output, partitions)
-	l.jvm, err = install.Start(cmd, l.log)
-	return l, err
+	l.done.Go(func() { l.run(ctx) })
+	return l, nil
 }
 
-func (l *load) listen(output io.Reader, partitions []*partition) {
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		var (
-			word string
-			line int
-			t    tick
-		)
-		if _, err := fmt.Sscan(lines.Text(), &word, &line, &t); err != nil {
-			continue // the client's log
+func (l *load) start(a *application) error {
+	started, err := l.driver.Start(a.config, func(at producer.Partition, r producer.Report) {
+		t, _ := strconv.Atoi(r.Record) // it is what run has sent
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.told[at][tick(t)] = r.Exception == ""
+		a.stopped = a.stopped || r.Exception == "_FATAL"
+	})
+	if err == nil {
+		a.Application = started
+	}
+	return err
+}
+
+func (l *load) run(ctx context.Context) {
+	for turn, due := turns, time.Tick(tickTime/turns); ctx.Err() == nil; turn++ {
+		var err error
+		for _, a := range l.producers {
+			if turn%turns == 0 {
+				err = errors.Join(err, l.revive(a, tick(turn/turns)))
+			}
+			for i := turn % turns; i < len(a.partitions) && err == nil; i += turns {
+				err = errors.Join(a.Err(), a.Send(a.partitions[i], fmt.Sprint(turn/turns)))
+			}
 		}
 		l.mu.Lock()
-		if word == "tick" {
-			l.current = t
-		} else {
-			l.told[partitions[line]][t] = word == "acked"
-		}
+		l.current, l.err = tick(turn/turns), err
 		l.mu.Unlock()
+		if <-due; err != nil {
+			return
+		}
 	}
+}
+
+// revive restarts an application whose client has stopped, as its operator would. What was open before a tick has failed.
+func (l *load) revive(a *application, next tick) error {
+	l.mu.Lock()
+	stopped := a.stopped
+	l.mu.Unlock()
+	if !stopped {
+		return nil
+	}
+	a.Kill()
+	l.mu.Lock()
+	for _, at := range a.partitions {
+		for t := next - 1; t > 0; t-- {
+			if _, ok := l.told[at][t]; !ok {
+				l.told[at][t] = false
+			}
+		}
+	}
+	a.stopped = false
+	l.mu.Unlock()
+	return l.start(a)
+}
+
+func (l *load) close() {
+	l.stop()
+	l.done.Wait()
+	for _, a := range l.producers {
+		if a.Application != nil {
+			a.Kill()
+		}
+	}
+}
+
+// failure explains an application that has ended of its own accord.
+func (l *load) failure() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.err
 }
 
 func (l *load) now() tick {
@@ -119,46 +176,11 @@ func (l *load) outcomes(p *partition, until tick) (o outcomes) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for t := tick(1); t <= until; t++ {
-		if l.told[p][t] {
+		if l.told[p.address()][t] {
 			o.acked = append(o.acked, t)
 		} else {
 			o.failed = append(o.failed, t)
 		}
 	}
 	return o
-}
-
-// connection is a producer's to a broker.
-type connection struct {
-	producer string
-	broker   cluster.Node
-}
-
-var disconnection = regexp.MustCompile(`clientId=(\w+)\] (?:Disconnecting from node|Cancelled in-flight PRODUCE .* due to node|Node) (\d+) (due to request|being dis|dis)`)
-
-// trouble is how a connection ended. Of several, the greatest counts.
-type trouble uint8
-
-const (
-	closed trouble = iota + 1
-	timedOut
-)
-
-// troubles finds the connections that have failed or timed out since the last call.
-func (l *load) troubles() (map[connection]trouble, error) {
-	log, err := os.ReadFile(l.log)
-	if err != nil {
-		return nil, err
-	}
-	failed := map[connection]trouble{}
-	for _, match := range disconnection.FindAllSubmatch(log[l.logRead:], -1) {
-		b, _ := strconv.Atoi(string(match[2])) // it is digits
-		c, how := connection{string(match[1]), cluster.Node(b)}, closed
-		if string(match[3]) == "due to request" {
-			how = timedOut
-		}
-		failed[c] = max(failed[c], how)
-	}
-	l.logRead = len(log)
-	return failed, nil
 }

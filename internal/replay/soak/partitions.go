@@ -11,7 +11,9 @@ import (
 
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/metalog"
+	"kafkamc/internal/replay/producer"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/model"
 )
@@ -58,28 +60,35 @@ type partition struct {
 
 func (p *partition) name() string { return fmt.Sprintf("%s-%d", p.topic, p.id.Index) }
 
+func (p *partition) address() producer.Partition {
+	return producer.Partition{Topic: p.topic, Index: p.id.Index}
+}
+
 func (p *partition) String() string { return fmt.Sprintf("%s on %v", p.name(), p.replicas) }
 
 // everyPartition has a topic for each RF, min.isr, unclean setting and producer, with a partition
 // for each order of replicas.
-func everyPartition(kafka release.Version, brokers int) ([]*partition, error) {
+func everyPartition(kafka release.Version, client clients.Client, brokers int) ([]*partition, error) {
 	var all []*partition
 	for orders, rf := [][]cluster.Node{nil}, 1; rf <= brokers; rf++ {
 		orders = extended(orders, brokers)
 		for minISR := 1; minISR <= rf; minISR++ {
 			for _, unclean := range []bool{false, true} {
-				for _, producer := range producerSettings {
-					// Each producer has written to its partitions before the first fault.
-					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t acks=%s idempotence=%t fresh-producer=false",
-						kafka, rf, minISR, unclean, producer.acks, producer.idempotence)
+				for _, p := range producerSettings {
+					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t client=%s acks=%s idempotence=%t",
+						kafka, rf, minISR, unclean, client, p.acks, p.idempotence)
+					// Each producer has written to its partitions before the first fault, unless it has stopped and started anew.
+					if !p.idempotence || client.Library != clients.Librdkafka {
+						words += " fresh-producer=false"
+					}
 					resolved, err := resolve(words)
 					if err != nil {
 						return nil, err
 					}
-					topic := fmt.Sprintf("%s.rf%d.min%d.unclean-%t", producer.name, rf, minISR, unclean)
+					topic := fmt.Sprintf("%s.rf%d.min%d.unclean-%t", p.name, rf, minISR, unclean)
 					for i, order := range orders {
 						all = append(all, &partition{
-							topic: topic, producer: producer.name, id: metalog.PartitionID{Index: int32(i)},
+							topic: topic, producer: p.name, id: metalog.PartitionID{Index: int32(i)},
 							replicas: order, spare: spareFor(order, brokers), words: words, settings: resolved, known: map[damage]bool{},
 						})
 					}

@@ -15,11 +15,15 @@ import (
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/install"
 	"kafkamc/internal/replay/links"
+	"kafkamc/internal/replay/producer"
+	"kafkamc/internal/settings/clients"
 )
 
 // Options describe a soak.
 type Options struct {
 	Kafka install.Kafka
+	// Client must be Java, librdkafka or franz-go.
+	Client clients.Client
 	// Dir is an empty folder for the nodes' data and logs.
 	Dir     string
 	Brokers int
@@ -94,7 +98,14 @@ func Run(ctx context.Context, options Options) (Report, error) {
 }
 
 func (s *soak) setUp(ctx context.Context) (err error) {
-	if s.partitions, err = everyPartition(s.Kafka.Version, s.Brokers); err != nil {
+	if s.partitions, err = everyPartition(s.Kafka.Version, s.Client, s.Brokers); err != nil {
+		return err
+	}
+	if disconnections[s.Client.Library] == nil {
+		return fmt.Errorf("a soak cannot tell from the log of %s which connections have failed", s.Client)
+	}
+	driver, err := producer.Install(ctx, s.Client, s.Kafka, s.Dir, func(message string) { s.Log("%s", message) })
+	if err != nil {
 		return err
 	}
 	s.Partitions, s.network = len(s.partitions), &network{}
@@ -113,7 +124,7 @@ func (s *soak) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	s.audit = newAudit(s.cluster.DataDir(cluster.Controller), s.partitions, s.Brokers)
-	if s.load, err = startLoad(s.Kafka, s.cluster, s.Dir, s.partitions); err != nil {
+	if s.load, err = startLoad(ctx, driver, s.cluster, s.Dir, s.partitions); err != nil {
 		return err
 	}
 	// A round without faults makes every producer an established one.
@@ -122,7 +133,7 @@ func (s *soak) setUp(ctx context.Context) (err error) {
 
 func (s *soak) close() {
 	if s.load != nil {
-		s.load.jvm.Kill()
+		s.load.close()
 	}
 	if s.controller != nil {
 		s.controller.Close()
@@ -189,7 +200,7 @@ func (s *soak) await(ctx context.Context, what string, done func() (bool, error)
 	err := links.Until(limited, func() (bool, error) {
 		time.Sleep(100 * time.Millisecond) // each look reads files, and the brokers need the processors
 		ok, err := done()
-		return ok, errors.Join(err, s.cluster.Err(), s.load.jvm.Err())
+		return ok, errors.Join(err, s.cluster.Err(), s.load.failure())
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("gave up waiting for %s", what)

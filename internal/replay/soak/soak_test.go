@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -17,7 +18,7 @@ import (
 // standard is the partition of the standard setup on b1, b2 and b3.
 func standard(t *testing.T, kafka release.Version) *partition {
 	t.Helper()
-	all, err := everyPartition(kafka, 3)
+	all, err := everyPartition(kafka, clients.Client{}, 3)
 	if err != nil || len(all) != 264 {
 		t.Fatalf("%d partitions, %v", len(all), err)
 	}
@@ -69,7 +70,7 @@ func TestAuditKnowsWhichReleaseEmptiesTheELR(t *testing.T) {
 }
 
 // This is what a real 3.9 controller writes when its leader returns on a new disk within the old session.
-func TestAuditTakesAnEarlyReportForAFence(t *testing.T) {
+func TestAuditTakesAnEarlyReport(t *testing.T) {
 	for name, c := range map[string]struct {
 		wiped, isr model.BrokerSet
 		leader     model.BrokerID

@@ -27,16 +27,6 @@ var bugs = []Bug{
 		"when it gives up a batch that was written, as for a cancelled context, the next batch reuses its sequence, and is acknowledged but not stored",
 		"https://github.com/twmb/franz-go/issues/1484",
 	},
-	{
-		FranzGo, release.V(1, 22, 2), invariants.NoDuplicate, 1,
-		"a sequence error on one partition bumps the epoch for all, and a batch whose reply was lost is written again",
-		"https://github.com/twmb/franz-go/compare/v1.22.1...v1.22.2",
-	},
-	{
-		Librdkafka, release.Version{}, invariants.NoDuplicate, 1,
-		"a sequence error on one partition bumps the epoch for all, and batches that another has stored are written again",
-		"https://github.com/confluentinc/librdkafka/issues/4953",
-	},
 }
 
 // Bugs lists those of this release, with idempotence on.

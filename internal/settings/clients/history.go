@@ -28,12 +28,13 @@ var java = []step{
 		*p = Profile{
 			Plain: Options{model.Acks1, 0, 5}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
-			Pipelining: HoldsPartitionAtOne, OnSequenceError: model.FailBatch, Options: javaOptions,
+			Pipelining: HoldsPartitionAtOne, IdempotentRules: model.Producer{OnSequenceError: model.FailBatch}, Splits: true, Options: javaOptions,
 			RequestTimeout: timeout("request.timeout.ms", 30),
 		}
 	}},
 	{release.V(2, 1, 0), func(p *Profile) { p.Plain.Retries, p.DeliveryTimeout = Unlimited, timeout("delivery.timeout.ms", 120) }},
-	{release.V(2, 5, 0), func(p *Profile) { p.OnSequenceError = model.BumpEpoch }},
+	{release.V(2, 2, 0), func(p *Profile) { p.ComparesEpochs = true }},
+	{release.V(2, 5, 0), func(p *Profile) { p.IdempotentRules.OnSequenceError = model.BumpEpoch }},
 	// 3.0.0 and 3.1.0 were meant to be idempotent by default, and were not (KAFKA-13598).
 	{release.V(3, 0, 0), func(p *Profile) { p.Plain.Acks = model.AcksAll }},
 	{release.V(3, 0, 1), func(p *Profile) { p.Idempotence = OnUnlessConflict }},
@@ -48,22 +49,33 @@ var librdkafka = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, 2, 1_000_000}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
-			OnSequenceError: model.FailProducer, Drains: true, Untried: model.Expiry | model.LastRetry, Options: javaOptions,
+			PlainRules: model.Producer{OnExpiry: model.CloseConnection, FreeRetries: true},
+			IdempotentRules: model.Producer{
+				OnSequenceError: model.FailProducer, OnExpiry: model.CloseConnection, FreeRetries: true,
+				Drains: true, RetriesAlone: true, AcksEarlier: true, StopsIfUnknown: true, SharesEpoch: true,
+			},
+			Options: javaOptions,
 			// Only the broker enforces its request.timeout.ms.
 			RequestTimeout:  Timeout{Name: "socket.timeout.ms", Default: time.Minute, JavaNameDiffers: true},
 			DeliveryTimeout: Timeout{Name: "message.timeout.ms", Default: 5 * time.Minute, ZeroIsNoLimit: true},
 		}
 	}},
 	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
+	{release.V(2, 1, 0), func(p *Profile) { p.ComparesEpochs = true }},
 }
 
-// From kgo.defaultCfg, cfg.validate and sink.
+// From kgo.defaultCfg, cfg.validate and sink. It compares leader epochs, but believes the sixth old answer in a row.
 var franzGo = []step{
 	{release.V(1, 0, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.AcksAll, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OnUnlessDisabled, Needs: Needs{MaxInFlight: 1, FixedInFlight: true},
-			Pipelining: HoldsPartitionAtOne, FirstAlone: true, RetriesUntilKnown: true, Untried: model.Expiry,
+			Pipelining: HoldsPartitionAtOne,
+			PlainRules: model.Producer{OnExpiry: model.CloseConnection, OldestDecides: true},
+			IdempotentRules: model.Producer{
+				OnExpiry: model.AwaitAnswer, OldestDecides: true, FirstAlone: true, RetriesAlone: true, RetriesUntilKnown: true,
+				SharesEpoch: true, Untried: model.Expiry | model.LastRetry,
+			},
 			Options: OptionNames{
 				"RequiredAcks", "RecordRetries", "DisableIdempotentWrite", "MaxProduceRequestsInflightPerBroker",
 			},
@@ -71,6 +83,7 @@ var franzGo = []step{
 			RequestTimeout: timeout("ProduceRequestTimeout", 0), DeliveryTimeout: timeout("RecordDeliveryTimeout", 0), NeverExpires: true,
 		}
 	}},
+	{release.V(1, 22, 2), func(p *Profile) { p.IdempotentRules.SharesEpoch, p.IdempotentRules.Untried = false, 0 }},
 }
 
 // From sarama.NewConfig, Config.Validate and brokerProducer. Idempotence changes no default, so it needs two
@@ -80,18 +93,29 @@ var sarama = []step{
 		*p = Profile{
 			Plain: Options{model.Acks1, 3, 5}, Idempotent: Options{model.Acks1, 3, 5},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 1},
-			Untried: model.LostReply | model.SequenceError | model.Expiry | model.LastRetry,
+			PlainRules: model.Producer{OnExpiry: model.AwaitAnswer},
+			IdempotentRules: model.Producer{
+				OnExpiry: model.AwaitAnswer, Untried: model.LostReply | model.SequenceError | model.Expiry | model.LastRetry,
+			},
 			Options: OptionNames{
 				"Producer.RequiredAcks", "Producer.Retry.Max", "Producer.Idempotent", "Net.MaxOpenRequests",
 			},
 			RequestTimeout: timeout("Net.ReadTimeout", 30), NeverExpires: true,
 		}
 	}},
-	{release.V(1, 31, 0), func(p *Profile) {
-		p.Pipelining, p.OnSequenceError, p.MergesRetries = OneMorePerConnection, model.FailAndBump, true
-		p.Untried = model.Expiry | model.LostReplyInOldEpoch
+	{release.V(1, 31, 0), saramaPipelines},
+	{release.V(1, 48, 0), func(p *Profile) {
+		p.Pipelining, p.IdempotentRules.MergesRetries, p.IdempotentRules.Untried = OnePerPartition, false, 0
 	}},
-	{release.V(1, 48, 0), func(p *Profile) { p.Pipelining, p.MergesRetries = OnePerPartition, false }},
+}
+
+// saramaPipelines learns of a new leader only from the failure of a request.
+func saramaPipelines(p *Profile) {
+	p.Pipelining, p.PlainRules.Drains = OneMorePerConnection, true
+	p.IdempotentRules = model.Producer{
+		OnSequenceError: model.FailAndBump, OnExpiry: model.AwaitAnswer, Drains: true, MergesRetries: true,
+		Untried: model.Expiry | model.LostReplyInOldEpoch,
+	}
 }
 
 // From kafka.Writer, whose 10 attempts are 9 retries.
@@ -114,9 +138,9 @@ var kafkaPython = []step{
 	{release.V(2, 0, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.Acks1, 0, 5}, Pipelining: OneIfIdempotent,
-			OnSequenceError: model.FailBatch, Untried: model.Expiry | model.LastRetry,
-			Options:        OptionNames{"acks", "retries", "enable_idempotence", "max_in_flight_requests_per_connection"},
-			RequestTimeout: timeout("request_timeout_ms", 30),
+			IdempotentRules: model.Producer{OnSequenceError: model.FailBatch, Untried: model.Expiry | model.LastRetry},
+			Options:         OptionNames{"acks", "retries", "enable_idempotence", "max_in_flight_requests_per_connection"},
+			RequestTimeout:  timeout("request_timeout_ms", 30),
 		}
 	}},
 	{release.V(2, 2, 0), func(p *Profile) {
@@ -127,6 +151,8 @@ var kafkaPython = []step{
 	{release.V(3, 0, 0), func(p *Profile) {
 		p.Plain.Acks, p.Idempotent.MaxInFlight = model.AcksAll, 5
 		p.Idempotence, p.Needs.MaxInFlight = OnUnlessConflict, 5
+		p.PlainRules.OnExpiry, p.Splits = model.IgnoreRequest, true
+		p.IdempotentRules = model.Producer{OnSequenceError: model.FailAndRenew, OnExpiry: model.IgnoreRequest}
 	}},
 }
 
@@ -136,22 +162,24 @@ var kafkaJS = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, 5, Unlimited}, Idempotent: Options{model.AcksAll, 5, 1},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: Unlimited, FixedInFlight: true},
-			Pipelining: EachOnItsOwn, OnSequenceError: model.FailOnly, NumbersEachAttempt: true, Untried: model.Expiry,
-			Options:        OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
-			RequestTimeout: timeout("requestTimeout", 30), NeverExpires: true,
+			Pipelining: EachOnItsOwn, PlainRules: model.Producer{OnExpiry: model.AwaitAnswer},
+			IdempotentRules: model.Producer{OnSequenceError: model.FailOnly, OnExpiry: model.AwaitAnswer, NumbersEachAttempt: true},
+			Options:         OptionNames{"acks", "retry.retries", "idempotent", "maxInFlightRequests"},
+			RequestTimeout:  timeout("requestTimeout", 30), NeverExpires: true,
 		}
 	}},
 }
 
 // From AIOKafkaProducer and SendProduceReqHandler. It has no count of retries: without idempotence
-// it goes on until request_timeout_ms, and with it for ever.
+// it goes on until request_timeout_ms, and with it for as long as the partition has a leader.
 var aioKafka = []step{
 	{release.V(0, 12, 0), func(p *Profile) {
 		*p = Profile{
 			Plain: Options{model.Acks1, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 1},
 			Idempotence: OptIn, Needs: Needs{MaxInFlight: Unlimited, FixedInFlight: true},
-			Pipelining: OnePerPartition, RetriesUntilKnown: true, OnSequenceError: model.FailOnly, Untried: model.Expiry,
-			Options: OptionNames{Acks: "acks", Idempotence: "enable_idempotence"}, RequestTimeout: timeout("request_timeout_ms", 40),
+			Pipelining: OnePerPartition, RetriesWithoutEnd: true, PlainRules: model.Producer{OnExpiry: model.CloseConnection},
+			IdempotentRules: model.Producer{OnSequenceError: model.FailOnly, OnExpiry: model.AwaitAnswer},
+			Options:         OptionNames{Acks: "acks", Idempotence: "enable_idempotence"}, RequestTimeout: timeout("request_timeout_ms", 40),
 		}
 	}},
 }

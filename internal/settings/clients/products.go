@@ -7,17 +7,19 @@ var products = map[string]struct {
 	library  Library
 	defaults func(*Profile)
 }{
-	"quarkus":             {Java, leaderOnly},
+	"quarkus":             {Java, quarkus},
 	"spring-cloud-stream": {Java, leaderOnly},
-	"logstash":            {Java, func(p *Profile) { leaderOnly(p); ownTimeouts(p) }},
-	"kafka-streams":       {Java, func(p *Profile) { p.DeliveryTimeout.Default = 0 }}, // With exactly-once it has no limit.
-	"connect":             {Java, connect},
-	"debezium":            {Java, connect},
-	"mirrormaker2":        {Java, connect},
-	"dotnet":              {Librdkafka, nil},
-	"vector":              {Librdkafka, nil},
-	"fluent-bit":          {Librdkafka, nil},
-	"filebeat":            {Sarama, filebeat},
+	// From this release, the binder's requiredAcks is all.
+	"spring-cloud-stream-5.0.2": {Java, func(p *Profile) { p.Plain.Acks = model.AcksAll }},
+	"logstash":                  {Java, logstash},
+	"kafka-streams":             {Java, func(p *Profile) { p.DeliveryTimeout.Default = 0 }}, // With exactly-once it has no limit.
+	"connect":                   {Java, connect},
+	"debezium":                  {Java, connect},
+	"mirrormaker2":              {Java, connect},
+	"dotnet":                    {Librdkafka, nil},
+	"vector":                    {Librdkafka, nil},
+	"fluent-bit":                {Librdkafka, nil},
+	"filebeat":                  {Sarama, filebeat},
 	// The collector switches idempotence off unless acks is all, and gives each export a deadline.
 	"otel-collector": {FranzGo, func(p *Profile) { leaderOnly(p); p.Idempotence, p.NeverExpires = OnUnlessConflict, false }},
 }
@@ -25,11 +27,24 @@ var products = map[string]struct {
 // leaderOnly sets acks=1, as if the user had.
 func leaderOnly(p *Profile) { p.Plain.Acks, p.Idempotent.Acks = model.Acks1, model.Acks1 }
 
+// quarkus is SmallRye's KafkaSink. With unlimited retries it resends only within the delivery timeout, and no batch fails sooner.
+func quarkus(p *Profile) {
+	leaderOnly(p)
+	p.Resends = func(retries int) bool { return retries > 0 && retries < Unlimited }
+}
+
+// logstash is the plugin's retrying_send.
+func logstash(p *Profile) {
+	leaderOnly(p)
+	ownTimeouts(p)
+	p.Resends = func(retries int) bool { return retries > 0 }
+}
+
 // filebeat sends again, without end, what sarama has given up. Elastic's fork of sarama lacks the one batch for
 // each partition of 1.48.
 func filebeat(p *Profile) {
 	if p.Plain.Retries = Unlimited; p.Pipelining == OnePerPartition {
-		p.Pipelining, p.MergesRetries = OneMorePerConnection, true
+		saramaPipelines(p)
 	}
 	ownTimeouts(p)
 }

@@ -19,14 +19,16 @@ type Profile struct {
 	// ZeroAcksIsUnset: the library cannot tell acks=0 from no setting.
 	ZeroAcksIsUnset bool
 	Pipelining      Pipelining
-	// FirstAlone: an idempotent producer pipelines nothing until a request has succeeded.
-	FirstAlone bool
-	// RetriesUntilKnown: an idempotent batch of unknown outcome is retried past the retry limit.
-	RetriesUntilKnown bool
-	OnSequenceError   model.Reaction
-	// These describe an idempotent producer, as the fields of model.Producer do.
-	NumbersEachAttempt, MergesRetries, Drains bool
-	Untried                                   model.Mishaps
+	// PlainRules and IdempotentRules have what follows from no option, and from no other member.
+	PlainRules, IdempotentRules model.Producer
+	// ComparesEpochs: it ignores metadata with an older leader epoch than it has seen.
+	ComparesEpochs bool
+	// Splits: it halves a batch that the broker finds too large.
+	Splits bool
+	// Resends says, by the retries setting, whether the product hands a failed record over again. It is nil for never.
+	Resends func(retries int) bool
+	// RetriesWithoutEnd: an idempotent producer has no count of retries.
+	RetriesWithoutEnd bool
 	// Options names the library's own options.
 	Options OptionNames
 	// RequestTimeout ends the wait for a reply, and DeliveryTimeout a batch's retries.
@@ -105,8 +107,14 @@ const (
 
 // Producer returns the behaviour of a producer that the library has accepted.
 func (p Profile) Producer(o Options, idempotent bool) model.Producer {
-	producer := model.Producer{
-		Acks: o.Acks, Idempotence: idempotent, Retries: o.Retries, MaxInFlight: o.MaxInFlight,
+	producer := p.PlainRules
+	if idempotent {
+		producer = p.IdempotentRules
+	}
+	producer.Acks, producer.Idempotence, producer.Retries, producer.MaxInFlight = o.Acks, idempotent, o.Retries, o.MaxInFlight
+	producer.TakesOldMetadata, producer.NeverSplits, producer.Resends = !p.ComparesEpochs, !p.Splits, p.Resends != nil && p.Resends(o.Retries)
+	if idempotent && p.RetriesWithoutEnd {
+		producer.Retries = Unlimited
 	}
 	switch {
 	case p.Pipelining == OnePerPartition, p.Pipelining == OneIfIdempotent && idempotent:
@@ -117,13 +125,6 @@ func (p Profile) Producer(o Options, idempotent bool) model.Producer {
 		producer.AnyOrder, producer.PerConnection = true, o.MaxInFlight == 1
 	case p.Pipelining == PerConnection:
 		producer.PerConnection = !idempotent && o.MaxInFlight == 1
-	}
-	if idempotent {
-		producer.FirstAlone, producer.OnSequenceError, producer.Untried = p.FirstAlone, p.OnSequenceError, p.Untried
-		producer.NumbersEachAttempt, producer.MergesRetries, producer.Drains = p.NumbersEachAttempt, p.MergesRetries, p.Drains
-		if p.RetriesUntilKnown {
-			producer.Retries = Unlimited
-		}
 	}
 	return producer
 }

@@ -20,6 +20,8 @@ type Behaviour struct {
 	model.Protocol
 	// KRaft: the release can run without ZooKeeper in production (KIP-833).
 	KRaft bool
+	// EpochsInMetadata: clients trust the leader epochs in metadata, and so can tell old answers (KAFKA-9212).
+	EpochsInMetadata bool
 	// CapsMinISR: min.insync.replicas counts as at most the replication factor (KAFKA-15583).
 	CapsMinISR bool
 	// HonoursUncleanElection: the controller reads unclean.leader.election.enable (KAFKA-12670).
@@ -52,6 +54,7 @@ var changes = []change{
 	{V(0, 11, 0), V(0, 11, 0), func(b *Behaviour) { b.EpochTruncation = true }},
 	{V(2, 0, 0), V(2, 0, 0), func(b *Behaviour) { b.EpochInTruncationReply = true }},
 	{V(2, 1, 0), V(2, 1, 0), func(b *Behaviour) { b.FencedFetch, b.JoinAtEpochStart = true, true }},
+	{V(2, 4, 0), V(2, 4, 0), func(b *Behaviour) { b.EpochsInMetadata = true }},
 	{V(2, 5, 0), V(2, 5, 0), func(b *Behaviour) { b.AnyFirstSequence = true }},
 	{V(2, 5, 0), V(2, 5, 0), func(b *Behaviour) { b.ZooKeeperTimeout, b.ReplicaLagTime = 18*time.Second, 30*time.Second }},
 	{V(2, 7, 0), V(2, 7, 0), func(b *Behaviour) { b.AlterPartition, b.MaximalISR = true, true }},
@@ -64,7 +67,11 @@ var changes = []change{
 	{V(3, 7, 0), never, func(b *Behaviour) { b.DirectoryAssignment, b.AnyChangeOutdatesProposal = true, true }},
 	{V(3, 8, 0), never, func(b *Behaviour) { b.Completion = model.TargetsInSync }},
 	{V(3, 9, 0), always, func(b *Behaviour) { b.HonoursUncleanElection = true }},
+	{V(3, 9, 0), never, func(b *Behaviour) { b.EarlyAssignment = true }},
+	{V(3, 9, 1), V(3, 9, 1), func(b *Behaviour) { b.FetchChecksBatchEpoch = true }},
+	{V(4, 0, 0), never, func(b *Behaviour) { b.FetchChecksBatchEpoch = false }},
 	{V(4, 0, 0), never, func(b *Behaviour) { b.HasELR, b.RegisterRevisitsISR = true, true }},
+	{V(4, 0, 1), never, func(b *Behaviour) { b.FetchChecksBatchEpoch = true }},
 	{V(4, 1, 0), never, func(b *Behaviour) { b.ELRByDefault, b.LastKnownLeaderUnfenced = true, true }},
 	{V(4, 3, 0), never, func(b *Behaviour) { b.AssignmentKeepsELR, b.Completion = true, model.TargetsInSyncIfFewer }},
 }

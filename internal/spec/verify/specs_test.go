@@ -49,7 +49,9 @@ func TestKnownAnswers(t *testing.T) {
 func TestSpecsFireEveryActionAndError(t *testing.T) {
 	checks := runShipped(t, check.Options{Coverage: true},
 		"advice/standard-one-fault.yaml",
+		"advice/librdkafka-defaults.yaml",
 		"limits/acks1-maintenance.yaml",
+		"limits/batch-split.yaml",
 		"limits/late-request.yaml",
 		"limits/producer-restart.yaml",
 		"limits/torn-roll.yaml",

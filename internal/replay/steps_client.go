@@ -1,0 +1,125 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"kafkamc/internal/replay/links"
+	"kafkamc/internal/replay/producer"
+	"kafkamc/internal/settings/clients"
+	"kafkamc/model"
+	"kafkamc/traces"
+)
+
+// send shows the client a leader, and lets it write one request.
+func (d *driver) send(ctx context.Context, s step) error {
+	record := s.Args.Record
+	claim := func() bool {
+		request := d.front.Find(s.broker(), record, links.Written, false)
+		if request != nil {
+			request.Claim()
+		}
+		return request != nil
+	}
+	if claim() {
+		return nil
+	}
+	d.takeBack(s.State)
+	ages := s.expires && !d.producer().Has(record)
+	if ages && d.library.Hold == producer.NoLeader {
+		// Its request must outlast it, although both have one timeout.
+		if err := cmp.Or(d.holdClient(ctx, producer.NoLeader), d.producer().Offer(record), sleep(ctx, d.plan.headStart)); err != nil {
+			return err
+		}
+		ages = false
+	}
+	d.front.ShowLeader(s.broker(), s.epoch)
+	if err := d.awaitClient(ctx); err != nil {
+		return err
+	}
+	err := d.expect(ctx, fmt.Sprintf("the producer does not send %s to %s", record, s.broker()), func() (bool, error) {
+		if d.takeBack(s.State); claim() {
+			return true, nil
+		}
+		if d.Settings.Client.Library == clients.Sarama && d.front.Intercept(record, s.broker(), kerr.NotLeaderForPartition.Code) {
+			d.notes = append(d.notes, "sarama keeps a leader until a request fails, so the proxy refused "+record+" at the old one, which took a retry")
+		}
+		return false, cmp.Or(d.broken(), d.producer().Offer(record))
+	})
+	if err == nil && ages {
+		err = sleep(ctx, d.plan.headStart)
+	}
+	return cmp.Or(d.holdClient(ctx, producer.NoLeader), err)
+}
+
+// holdClient keeps it from sending, if how is the way to hold this client.
+func (d *driver) holdClient(ctx context.Context, how producer.Hold) error {
+	switch {
+	case how != d.library.Hold || how == producer.InDriver:
+		return nil
+	case d.Settings.Client.Library == clients.FranzGo && d.Settings.Retries <= model.MaxCountedRetries:
+		// Each try of a dead leader would use up a retry. So it sends early, and to where the trace does next.
+		if i := slices.IndexFunc(d.ahead, func(s step) bool { return s.Action == model.Send }); i >= 0 {
+			d.front.ShowLeader(d.ahead[i].broker(), d.ahead[i].epoch)
+		}
+	case how == producer.DeadLeader:
+		d.front.HideLeader(links.DeadLeader)
+	default:
+		d.front.HideLeader(links.NoLeader)
+	}
+	return d.awaitClient(ctx)
+}
+
+// awaitClient keeps the next step from overtaking what the client has just been sent.
+func (d *driver) awaitClient(ctx context.Context) error {
+	if d.library.Hold == producer.DeadLeader && !d.producer().Started() {
+		return nil // it asks only once it knows a topic
+	}
+	return d.await(ctx, "the producer to refresh its metadata", plain(d.front.CaughtUp()))
+}
+
+// takeBack plays the product that keeps a failed record from the application, to send it anew.
+func (d *driver) takeBack(want traces.State) {
+	if !d.Settings.Model(1).Producer.Resends {
+		return
+	}
+	for _, report := range d.producer().Reports() {
+		if report.Exception != "" && !slices.Contains(want.Failed, report.Record) {
+			d.producer().Forget(report.Record)
+		}
+	}
+}
+
+// expire waits for the delivery timeout, which the plan has made short.
+func (d *driver) expire(ctx context.Context, s step) error {
+	record := s.Args.Record
+	if err := cmp.Or(d.holdClient(ctx, d.library.Hold), d.producer().Offer(record)); err != nil {
+		return err
+	}
+	ended := plain(func() bool { return !slices.Contains(d.producer().Open(), record) })
+	if err := d.within(ctx, d.plan.deliveryTimeout+stepPatience, ended, mismatchError(record+" does not expire")); err != nil {
+		return err
+	}
+	return d.awaitClient(ctx)
+}
+
+// renumber has the client write to a second partition, whose leader the proxy plays.
+func (d *driver) renumber(ctx context.Context, _ step) error {
+	d.notes = append(d.notes, "the proxy stood in for the other partition, and answered its first batch with UNKNOWN_PRODUCER_ID")
+	if err := d.producer().Send(producer.Partition{Topic: topic, Index: 1}, "other"); err != nil {
+		return err
+	}
+	if err := d.expect(ctx, "the producer does not write to another partition", plain(d.front.RefusedElsewhere)); err != nil {
+		return err
+	}
+	return d.awaitClient(ctx)
+}
+
+func (d *driver) restartProducer(ctx context.Context, _ step) error {
+	d.producer().Kill()
+	return d.startProducer(ctx)
+}
