@@ -67,19 +67,29 @@ inline disconnect(b) {
 	:: slot < requests && (request[slot].to != b || request[slot].abandoned) -> slot++
 	:: else -> break
 	od;
-	skip
+	if
+	:: partial && partialTo == b -> requeue(partial); partial = 0; partialTo = 0; partialCut = false
+	:: else
+	fi
 }
 
-/* The result is in "outcome". With acks=0 nothing counts as in flight. */
+/* The result is in "outcome". With acks=0 only a partial write counts as in flight. */
 inline maySend(batch) {
 	/* RecordAccumulator.shouldStopDrainBatchesForPartition: a retry waits for all batches before it. */
 	outcome = !HAS(numbered, batch) || (numbered & (BIT(batch) - 1)) == 0;
+	outcome = outcome && !(partial && (oneInFlight || partialTo == target));
 	for (slot : 0 .. requests - 1) {
 		if
 		:: acks == 0 || request[slot].abandoned
 		:: else -> outcome = outcome && !oneInFlight && !(request[slot].to == target && request[slot].cut)
 		fi
 	}
+	skip
+}
+
+inline dequeue() {
+	queued--;
+	for (at : 0 .. queued) { queue[at] = (at < queued -> queue[at + 1] : 0) }
 	skip
 }
 
@@ -98,9 +108,7 @@ inline send(batch) {
 	request[requests].to = target;
 	requests++;
 	acknowledged = (acks == 0 -> acknowledged | BIT(batch) : acknowledged);
-	queued--;
-	for (at : 0 .. queued) { queue[at] = (at < queued -> queue[at + 1] : 0) }
-	skip
+	dequeue()
 }
 
 proctype Producer() {
@@ -112,6 +120,20 @@ proctype Producer() {
 		:: outcome -> printf("producer sends record %d to %d\n", queue[0], target); send(queue[0])
 		:: else
 		fi
+	}
+	:: d_step {
+		acks == 0 && !partial && queued > 1 && broker[target].up ->
+		printf("producer writes a part of record %d to %d\n", queue[0], target);
+		partial = queue[0];
+		partialTo = target;
+		dequeue()
+	}
+	:: d_step {
+		partial && (partialCut || drops > 0) ->
+		printf("the connection to %d ends; a FAULT: %d\n", partialTo, !partialCut);
+		drops = drops - !partialCut;
+		members = partialTo;
+		disconnect(members)
 	}
 	/* Only a send depends on the metadata. */
 	:: d_step { queued > 0 && leader != NOBODY && target != leader -> target = leader }

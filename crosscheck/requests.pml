@@ -58,6 +58,7 @@ inline handleProduce(i, b) {
 
 /* A dead broker's unread requests are gone. Replies that it had written may still arrive. */
 inline cutConnections(b) {
+	partialCut = partialCut || partial && partialTo == b;
 	slot = 0;
 	do
 	:: slot < requests && request[slot].to == b && (request[slot].abandoned || acks == 0) -> removeRequest(slot)

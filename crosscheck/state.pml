@@ -86,6 +86,9 @@ byte requests;
 /* The producer. Sets of records are bit masks too. */
 byte queue[RECORDS], queued, target;
 byte acknowledged;
+/* With acks=0: the record that is only partly written, to which broker, and whether that broker has died since. */
+byte partial, partialTo;
+bool partialCut;
 /* Records that have a sequence and no outcome yet. */
 byte numbered;
 byte sequenceOf[RECORDS + 1], currentEpoch, nextSequence, nextToAck;

@@ -112,28 +112,14 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
+          - 1 crash
+          - 1 power-loss
+          - 1 disk-loss
           - 2 rebalances
-          - 1 rebalance + 1 restart
-          - 2 restarts
-          - 1 rebalance + 1 crash
-          - 1 restart + 1 crash
-          - 2 crashes
           - 1 rebalance + 1 partition
-          - 1 restart + 1 partition
-          - 1 crash + 1 partition
           - 2 partitions
-          - 1 rebalance + 1 power-loss
-          - 1 restart + 1 power-loss
-          - 1 crash + 1 power-loss
-          - 1 partition + 1 power-loss
-          - 2 power-losses
-          - 1 rebalance + 1 disk-loss
-          - 1 restart + 1 disk-loss
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
       availability: {brokers-down: 1, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 2, min-isr: 1, acks: 1, idempotence: false}
@@ -275,28 +261,14 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
+          - 1 crash
+          - 1 power-loss
+          - 1 disk-loss
           - 2 rebalances
-          - 1 rebalance + 1 restart
-          - 2 restarts
-          - 1 rebalance + 1 crash
-          - 1 restart + 1 crash
-          - 2 crashes
           - 1 rebalance + 1 partition
-          - 1 restart + 1 partition
-          - 1 crash + 1 partition
           - 2 partitions
-          - 1 rebalance + 1 power-loss
-          - 1 restart + 1 power-loss
-          - 1 crash + 1 power-loss
-          - 1 partition + 1 power-loss
-          - 2 power-losses
-          - 1 rebalance + 1 disk-loss
-          - 1 restart + 1 disk-loss
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
       availability: {brokers-down: 1, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 2, min-isr: 2, acks: 1, idempotence: false}
@@ -430,28 +402,14 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
+          - 1 crash
+          - 1 power-loss
+          - 1 disk-loss
           - 2 rebalances
-          - 1 rebalance + 1 restart
-          - 2 restarts
-          - 1 rebalance + 1 crash
-          - 1 restart + 1 crash
-          - 2 crashes
           - 1 rebalance + 1 partition
-          - 1 restart + 1 partition
-          - 1 crash + 1 partition
           - 2 partitions
-          - 1 rebalance + 1 power-loss
-          - 1 restart + 1 power-loss
-          - 1 crash + 1 power-loss
-          - 1 partition + 1 power-loss
-          - 2 power-losses
-          - 1 rebalance + 1 disk-loss
-          - 1 restart + 1 disk-loss
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
       availability: {brokers-down: 2, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 3, min-isr: 1, acks: 1, idempotence: false}
@@ -579,28 +537,14 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
+          - 1 crash
+          - 1 power-loss
+          - 1 disk-loss
           - 2 rebalances
-          - 1 rebalance + 1 restart
-          - 2 restarts
-          - 1 rebalance + 1 crash
-          - 1 restart + 1 crash
-          - 2 crashes
           - 1 rebalance + 1 partition
-          - 1 restart + 1 partition
-          - 1 crash + 1 partition
           - 2 partitions
-          - 1 rebalance + 1 power-loss
-          - 1 restart + 1 power-loss
-          - 1 crash + 1 power-loss
-          - 1 partition + 1 power-loss
-          - 2 power-losses
-          - 1 rebalance + 1 disk-loss
-          - 1 restart + 1 disk-loss
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
       availability: {brokers-down: 2, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 3, min-isr: 2, acks: 1, idempotence: false}
@@ -720,28 +664,14 @@ cases:
       in-order:
         verdict: violated
         breaks-with:
+          - 1 restart
           - 1 drop
+          - 1 crash
+          - 1 power-loss
+          - 1 disk-loss
           - 2 rebalances
-          - 1 rebalance + 1 restart
-          - 2 restarts
-          - 1 rebalance + 1 crash
-          - 1 restart + 1 crash
-          - 2 crashes
           - 1 rebalance + 1 partition
-          - 1 restart + 1 partition
-          - 1 crash + 1 partition
           - 2 partitions
-          - 1 rebalance + 1 power-loss
-          - 1 restart + 1 power-loss
-          - 1 crash + 1 power-loss
-          - 1 partition + 1 power-loss
-          - 2 power-losses
-          - 1 rebalance + 1 disk-loss
-          - 1 restart + 1 disk-loss
-          - 1 crash + 1 disk-loss
-          - 1 partition + 1 disk-loss
-          - 1 power-loss + 1 disk-loss
-          - 2 disk-losses
       availability: {brokers-down: 2, error: LEADER_NOT_AVAILABLE}
 
   - settings: {rf: 3, min-isr: 3, acks: 1, idempotence: false}

@@ -2,7 +2,8 @@ format: 1
 title: An idempotent librdkafka can lose and duplicate records where Java's client does not
 settings: {kafka: 4.4, rf: 3, min-isr: 2, acks: all, client: librdkafka, idempotence: true}
 cases:
-  - name: it takes the ack of a batch for those before it, which a leader need not have from a fresh producer
+  # It takes the ack of a batch for those before it, which the leader need not have.
+  - name: a fresh producer
     bounds: {faults: {rebalance: 1}}
     expect:
       no-lost-ack: {verdict: violated, breaks-with: [1 rebalance]}
@@ -10,6 +11,12 @@ cases:
   - name: an established producer is safe from that
     settings: {fresh-producer: false}
     bounds: {max-faults: 1}
+    expect:
+      no-lost-ack: holds
+
+  - name: so is one request in flight
+    settings: {max-in-flight: 1}
+    bounds: {faults: {rebalance: 1}}
     expect:
       no-lost-ack: holds
 

@@ -55,16 +55,16 @@ type Program struct {
 func (p Program) Install(ctx context.Context, notify func(message string)) (func() *exec.Cmd, error) {
 	registry := registries[p.Registry]
 	// A library with compiled parts suits only the interpreter that installed it.
-	identity := fmt.Sprint(p)
+	identity := []string{fmt.Sprint(p)}
 	for _, tool := range registry.tools {
 		path, err := exec.LookPath(tool)
 		if err != nil {
 			return nil, fmt.Errorf("there is no %s on the PATH to run %s %s with", tool, p.Library, p.Version)
 		}
 		target, _ := filepath.EvalSymlinks(path) // LookPath has just found it
-		identity += target
+		identity = append(identity, target)
 	}
-	name := fmt.Sprintf("%s-%s-%.4x", filepath.Base(p.Library), p.Version, sha256.Sum256([]byte(identity)))
+	name := fmt.Sprintf("%s-%s-%.4x", filepath.Base(p.Library), p.Version, sha256.Sum256(fmt.Append(nil, identity)))
 	dir, err := cached(name, func(scratch, dir string) error {
 		notify(fmt.Sprintf("getting %s %s, to keep in %s", p.Library, p.Version, dir))
 		return p.build(ctx, scratch)

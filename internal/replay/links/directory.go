@@ -78,10 +78,10 @@ func (p *Producer) metadata(request *kmsg.MetadataRequest) kmsg.Response {
 		}
 	}
 	partitions := []kmsg.MetadataResponseTopicPartition{{Leader: int32(p.leader), LeaderEpoch: p.epoch}}
-	switch p.leader {
-	case NoLeader:
+	if p.leader == NoLeader {
 		partitions[0].ErrorCode = kerr.LeaderNotAvailable.Code
-	case DeadLeader:
+	}
+	if p.leader == DeadLeader {
 		response.Brokers = append(response.Brokers, kmsg.MetadataResponseBroker{NodeID: int32(DeadLeader), Host: "127.0.0.1"})
 	}
 	if p.topic.OtherPartition {

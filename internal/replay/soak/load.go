@@ -144,6 +144,9 @@ func (l *load) close() {
 
 // failure explains an application that has ended of its own accord.
 func (l *load) failure() error {
+	if l == nil {
+		return nil
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.err

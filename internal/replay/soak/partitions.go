@@ -32,11 +32,21 @@ var (
 	}
 )
 
-// producerSettings are what differs between the producers. Each has topics of its own.
-var producerSettings = []struct {
+// producerKind is what differs between the producers. Each has topics of its own.
+type producerKind struct {
 	name, acks  string
 	idempotence bool
-}{{"acks0", "0", false}, {"acks1", "1", false}, {"all", "all", false}, {"idempotent", "all", true}}
+}
+
+var producerKinds = []producerKind{{"acks0", "0", false}, {"acks1", "1", false}, {"all", "all", false}, {"idempotent", "all", true}}
+
+func (p producerKind) words(client clients.Client) string {
+	words := fmt.Sprintf("client=%s acks=%s idempotence=%t", client, p.acks, p.idempotence)
+	if p.idempotence && client.Library == clients.Librdkafka {
+		return words // It may stop, and start anew.
+	}
+	return words + " fresh-producer=false" // It has written to its partitions before the first fault.
+}
 
 // partition is one of the cluster's, with what the soak remembers of it.
 type partition struct {
@@ -74,13 +84,8 @@ func everyPartition(kafka release.Version, client clients.Client, brokers int) (
 		orders = extended(orders, brokers)
 		for minISR := 1; minISR <= rf; minISR++ {
 			for _, unclean := range []bool{false, true} {
-				for _, p := range producerSettings {
-					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t client=%s acks=%s idempotence=%t",
-						kafka, rf, minISR, unclean, client, p.acks, p.idempotence)
-					// Each producer has written to its partitions before the first fault, unless it has stopped and started anew.
-					if !p.idempotence || client.Library != clients.Librdkafka {
-						words += " fresh-producer=false"
-					}
+				for _, p := range producerKinds {
+					words := fmt.Sprintf("kafka=%s rf=%d min-isr=%d unclean-election=%t %s", kafka, rf, minISR, unclean, p.words(client))
 					resolved, err := resolve(words)
 					if err != nil {
 						return nil, err

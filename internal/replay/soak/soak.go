@@ -8,6 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -124,11 +127,24 @@ func (s *soak) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	s.audit = newAudit(s.cluster.DataDir(cluster.Controller), s.partitions, s.Brokers)
+	// The model starts with leaders that lead. A record that came sooner could be refused with no fault to explain it.
+	if err := s.await(ctx, "every replica to have its log", s.logsExist); err != nil {
+		return err
+	}
 	if s.load, err = startLoad(ctx, driver, s.cluster, s.Dir, s.partitions); err != nil {
 		return err
 	}
 	// A round without faults makes every producer an established one.
 	return s.play(ctx, &round{})
+}
+
+func (s *soak) logsExist() (bool, error) {
+	return !slices.ContainsFunc(s.partitions, func(p *partition) bool {
+		return slices.ContainsFunc(p.replicas, func(b cluster.Node) bool {
+			_, err := os.Stat(filepath.Join(s.cluster.DataDir(b), p.name()))
+			return err != nil
+		})
+	}), nil
 }
 
 func (s *soak) close() {

@@ -56,9 +56,12 @@ async function main() {
   for await (const line of readline.createInterface({ input: process.stdin })) {
     const [verb, ...words] = line.split(" ");
     const message = words.join(" ");
-    const retry = retries.get(message);
-    retries.delete(message);
-    void sending.run(message, verb === "send" ? () => send(message) : () => retry?.());
+    if (verb === "send") {
+      void sending.run(message, send, message);
+    } else {
+      sending.run(message, retries.get(message) ?? (() => {}));
+      retries.delete(message);
+    }
   }
 }
 
