@@ -26,7 +26,15 @@ func (k *kafka) assignEarly(s *State) {
 		t, step := k.branch(s), Step{Action: AssignEarly, Broker: b}
 		t.Replica(b).diskReported = true
 		t.controller.Unassigned |= b.set()
-		if leaves {
+		waiting, election := k.waitingCandidates(t)
+		if waiting != 0 && k.assignmentElects(election) {
+			// The assignment and the drop are two records, built from one state, and each has the election.
+			t.controller.LeaderEpoch = min(c.LeaderEpoch, maxEpoch-1) + 1
+			if election == FromISR && !leaves && !k.config.Protocol.AssignmentKeepsELR {
+				t.controller.ELR = 0
+			}
+		}
+		if leaves || waiting != 0 {
 			k.reconsider(t, b, 0, step)
 		} else {
 			k.assignDirectory(t, step)
@@ -50,7 +58,7 @@ func (k *kafka) assignDirectory(s *State, step Step) {
 		k.take(step)
 	}
 	candidates, election := k.waitingCandidates(s)
-	if candidates == 0 || election == Unclean || election == LastKnownLeader && !knowsELR {
+	if candidates == 0 || !k.assignmentElects(election) {
 		take(k.fork(s))
 		return
 	}
@@ -60,6 +68,10 @@ func (k *kafka) assignDirectory(s *State, step Step) {
 		k.elect(t, step, k.unchanged(s))
 		take(t)
 	}
+}
+
+func (k *kafka) assignmentElects(election Election) bool {
+	return election != Unclean && (election != LastKnownLeader || k.config.Protocol.AssignmentKeepsELR)
 }
 
 // assignmentIsSilent reports that the assignment of a broker that is registering would change nothing

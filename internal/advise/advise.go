@@ -51,8 +51,6 @@ type Advice struct {
 	LeftToEvents []settings.Key `json:"left_to_events,omitempty"`
 	// Obstacle is set if there is no option.
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
-	// Withheld is the first candidate that holds in the model, and that a known bug of the client breaks.
-	Withheld *Withheld `json:"withheld,omitempty"`
 
 	// ZoneOption also lets writes go on with any one zone down. It is sought if zones can fail, and nothing
 	// above does that. NoZoneOption: no candidate does.
@@ -61,12 +59,6 @@ type Advice struct {
 	Dilemma      *Dilemma `json:"two_zones,omitempty"`
 	// ZonesUndecided: one of those is missing because a search gave no answer.
 	ZonesUndecided bool `json:"zones_undecided,omitempty"`
-}
-
-// Withheld is changes that are not advised.
-type Withheld struct {
-	Changes []Change `json:"changes"`
-	Bug     string   `json:"bug"`
 }
 
 // Obstacle is what still breaks after the most changes tried.
@@ -109,7 +101,7 @@ func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current s
 	if advice.Current, err = a.judgeCurrent(ctx, current); a.zonesFail(current.Settings) {
 		advice.Warnings = distinct(slices.Concat(advice.Warnings, advice.Current.warnings))
 	}
-	if advice.Current.Bug = a.avoidableBug(current.Settings, current.Settings); err != nil || !advice.Current.needsChange() {
+	if advice.Current.Bug = a.knownBug(current.Settings); err != nil || !advice.Current.needsChange() {
 		return advice, err
 	}
 	err = a.try(ctx, &advice, candidates(c, a.room(c, current.Settings)), maxOptions)
@@ -131,9 +123,8 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 		if next.Settings.Kafka != current.Settings.Kafka && advice.Current.Broken == nil {
 			continue
 		}
-		bug := a.avoidableBug(next.Settings, current.Settings)
-		if bug != "" && advice.Withheld != nil {
-			continue
+		if a.knownBug(next.Settings) != "" {
+			continue // another candidate has the upgrade too
 		}
 		judgement, err := a.judge(ctx, next.Resolved)
 		switch {
@@ -148,8 +139,6 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 			}
 		case !judgement.holdsInModel:
 			advice.Undecided++
-		case bug != "":
-			advice.Withheld = &Withheld{next.changes, bug}
 		default:
 			advice.Options = append(advice.Options, Option{
 				Changes: next.changes, Settings: next.Settings, Availability: judgement.Availability,
@@ -176,12 +165,11 @@ func (o Option) merit() []int {
 	return []int{-len(o.Doubted), -len(o.NewZones), resumes, *cmp.Or(a.ZonesDown, new(0)), -count[o.OneZoneSuffices], a.BrokersDown}
 }
 
-// avoidableBug describes a known bug of the client that breaks one of the properties with s. One that
-// the user has already, and that no release fixes, only leaves its property in doubt: no advice would be left otherwise.
-func (a *Adviser) avoidableBug(s, current settings.Settings) string {
+// knownBug describes a bug of the client that breaks one of the properties with s.
+func (a *Adviser) knownBug(s settings.Settings) string {
 	for _, bug := range s.Bugs() {
 		reachable := check.Result{Resolved: settings.Resolved{Settings: s}, Bounds: a.Bounds}.ReachableBugs(bug.Breaks)
-		if slices.Contains(a.Properties, bug.Breaks) && slices.Contains(reachable, bug) && (!bug.FixedIn.IsZero() || !slices.Contains(current.Bugs(), bug)) {
+		if slices.Contains(a.Properties, bug.Breaks) && slices.Contains(reachable, bug) {
 			return bug.String()
 		}
 	}

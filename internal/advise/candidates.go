@@ -169,9 +169,7 @@ func (r room) alternatives(key settings.Key) []string {
 	case settings.Client:
 		var fixed []string
 		for _, bug := range s.Client.Bugs() {
-			if !bug.FixedIn.IsZero() {
-				fixed = append(fixed, clients.Client{Library: bug.Library, Product: s.Client.Product, Version: bug.FixedIn}.String())
-			}
+			fixed = append(fixed, clients.Client{Library: bug.Library, Product: s.Client.Product, Version: bug.FixedIn}.String())
 		}
 		return fixed
 	default:

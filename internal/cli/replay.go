@@ -30,7 +30,7 @@ run in which events stop writes, try to write instead. Of several traces in FILE
 taken. "-" is standard input.
 
 It needs a JDK. Kafka comes from --kafka-home or KAFKA_HOME, or else once from Maven. The producer
-is the client that the trace names. One other than Java's is installed once, with Python, Node or Go.
+is the client that the trace names. Any but Java's is installed once, with Python, Node or Go.
 
 Exit codes: 0 reproduced or, for a harmless run from "mc explore", followed; 1 diverged; 2 bad input
 or Kafka cannot be run; 3 not replayable or interrupted.`,

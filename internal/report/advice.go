@@ -28,9 +28,6 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		if len(g.Options) == 0 {
 			writeCaveats(p, g.Settings, g.Current.Doubted, g.Current.OnOlderReleases)
 		}
-		if w := g.Withheld; w != nil && len(g.Options) == 0 {
-			p.alert(fmt.Sprintf("With %s they would hold in the model. That is not advised, since %s.", markup.Join(w.Changes, ", "), w.Bug))
-		}
 		for i, option := range g.Options {
 			writeOption(p, fmt.Sprintf("Option %d: ", i+1), option, g.Advice)
 		}

@@ -12,7 +12,7 @@ import (
 // which the model cannot show. Each takes a batch that was stored and not acknowledged, and so some fault.
 type Bug struct {
 	Library Library
-	// FixedIn is zero if no fix is known. The releases before it all count as affected.
+	// FixedIn is the release with the fix. Those before it all count as affected.
 	FixedIn release.Version
 	Breaks  invariants.Property
 	// Records is how many it takes on the partition.
@@ -32,15 +32,11 @@ var bugs = []Bug{
 // Bugs lists those of this release, with idempotence on.
 func (c Client) Bugs() []Bug {
 	return slices.DeleteFunc(slices.Clone(bugs), func(b Bug) bool {
-		return b.Library != c.Library || !b.FixedIn.IsZero() && (c.Version.IsZero() || !c.Version.Before(b.FixedIn))
+		return b.Library != c.Library || c.Version.IsZero() || !c.Version.Before(b.FixedIn)
 	})
 }
 
 func (b Bug) String() string {
-	fix := "no fix is known"
-	if !b.FixedIn.IsZero() {
-		fix = "fixed in " + b.FixedIn.String()
-	}
-	return fmt.Sprintf("a known bug of %s with idempotence can break %s, whatever the search finds: %s (%s; %s)",
-		b.Library, b.Breaks, b.How, fix, b.Link)
+	return fmt.Sprintf("a known bug of %s with idempotence can break %s, whatever the search finds: %s (fixed in %s; %s)",
+		b.Library, b.Breaks, b.How, b.FixedIn, b.Link)
 }

@@ -109,7 +109,7 @@ func (c Client) Releases() []Client {
 		versions = append(versions, step.since)
 	}
 	for _, bug := range bugs {
-		if bug.Library == c.Library && !bug.FixedIn.IsZero() {
+		if bug.Library == c.Library {
 			versions = append(versions, bug.FixedIn)
 		}
 	}
