@@ -196,17 +196,21 @@ func (s *story) registerSentence(step model.Step) string {
 }
 
 func (s *story) directorySentence(step model.Step) string {
-	if left := s.leftELR(); left != 0 {
-		return fmt.Sprintf("%s reports its new disk, and the controller wrongly drops %s from the ELR", step.Broker, andList(brokerNames(left)))
+	text, isr := step.Broker.String()+" reports its new disk", s.now().Controller().ISR
+	if step.Action == model.AssignEarly {
+		text += " before it registers"
 	}
-	switch {
-	case step.Action != model.AssignEarly:
-	case s.before().Controller().ISR != s.now().Controller().ISR:
-		return fmt.Sprintf("%s reports its new disk before it registers, so the controller drops it from the ISR", step.Broker)
-	default:
-		return fmt.Sprintf("%s reports its new disk before it registers", step.Broker)
+	switch left := s.leftELR() &^ isr; {
+	case left != 0 && step.Election != model.Unclean:
+		return fmt.Sprintf("%s, and the controller wrongly drops %s from the ELR", text, andList(brokerNames(left)))
+	case (s.before().Controller().ISR &^ isr).Has(step.Broker):
+		return text + ", so the controller drops it from the ISR"
+	case step.Elected != 0:
+		return text + "; the controller records that"
+	case step.Action == model.AssignDirectory:
+		return text + ", and may be elected from now on"
 	}
-	return fmt.Sprintf("%s reports its new disk, and may be elected from now on", step.Broker)
+	return text
 }
 
 func (s *story) election(step model.Step) string {

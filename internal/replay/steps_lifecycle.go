@@ -97,7 +97,10 @@ func (d *driver) launch(broker cluster.Node) error {
 // assignEarly starts the broker while the link keeps its old registration as it is.
 func (d *driver) assignEarly(ctx context.Context, s step) error {
 	broker := s.broker()
-	d.cluster.Kill(broker) // a second report takes a second process
+	if d.unregistered[broker] {
+		d.notes = append(d.notes, fmt.Sprintf("the link of %s repeated the report of its new disk; the broker does that only by chance, or if the answer is lost", broker))
+		return d.controller.RepeatAssignment(ctx, d.cluster.Addr(cluster.Controller), broker)
+	}
 	d.unregistered[broker] = true
 	reported := d.controller.HoldRegistration(broker)
 	if err := d.cluster.Launch(broker); err != nil {
@@ -162,6 +165,9 @@ func (d *driver) awaitExit(ctx context.Context, broker cluster.Node) error {
 // crash kills the broker, and leaves its files as the fault does.
 func (d *driver) crash(_ context.Context, s step) error {
 	broker, after := s.broker(), s.after(s.broker())
+	if d.unregistered[broker] && s.Action != model.WipeDisk {
+		return nil // it counts as down, and its log is empty
+	}
 	d.cluster.Kill(broker)
 	d.brokerGone(broker)
 	delete(d.unregistered, broker)

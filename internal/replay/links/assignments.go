@@ -1,6 +1,7 @@
 package links
 
 import (
+	"context"
 	"math"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -15,10 +16,11 @@ func (c *Controller) PassAssignments(broker cluster.Node) {
 	c.with(broker, func(l *brokerLink) { l.assignmentsHeld = false })
 }
 
-func (c *Controller) handleAssignment(call *proxy.Call, broker cluster.Node) {
+func (c *Controller) handleAssignment(call *proxy.Call, request *kmsg.AssignReplicasToDirsRequest) {
+	broker := cluster.Node(request.BrokerID)
 	if Until(call.Context(), func() (bool, error) { return !c.link(broker).assignmentsHeld, nil }) == nil {
 		call.Pass()
-		c.with(broker, func(l *brokerLink) { l.assignments++ })
+		c.with(broker, func(l *brokerLink) { l.assignment = request })
 	}
 }
 
@@ -26,9 +28,15 @@ func (c *Controller) handleAssignment(call *proxy.Call, broker cluster.Node) {
 // until Restart. It returns a test of whether the controller has answered that report.
 func (c *Controller) HoldRegistration(broker cluster.Node) (reported func() bool) {
 	c.with(broker, func(l *brokerLink) {
-		l.registrationHeld, l.assignmentsHeld, l.assignments, l.horizon = true, false, 0, math.MaxInt64
+		l.registrationHeld, l.assignmentsHeld, l.assignment, l.horizon = true, false, nil, math.MaxInt64
 	})
-	return func() bool { return c.link(broker).assignments > 0 }
+	return func() bool { return c.link(broker).assignment != nil }
+}
+
+// RepeatAssignment sends a broker's report to the controller at addr again, as the broker does if the answer is lost.
+func (c *Controller) RepeatAssignment(ctx context.Context, addr string, broker cluster.Node) error {
+	_, err := proxy.Ask(ctx, addr, c.link(broker).assignment)
+	return err
 }
 
 // handleRegistration answers as the controller does while the old session lasts, so that the broker tries again.

@@ -31,9 +31,9 @@ type brokerLink struct {
 	proposal  *proposal
 	// proposalsPass is set once the link is healed. Until then any other proposal is turned back.
 	proposalsPass bool
-	// assignmentsHeld keeps back the report of a new log directory, and assignments counts those let through.
+	// assignmentsHeld keeps back the report of a new log directory, and assignment is the last one let through.
 	assignmentsHeld  bool
-	assignments      int
+	assignment       *kmsg.AssignReplicasToDirsRequest
 	registrationHeld bool
 }
 
@@ -59,7 +59,7 @@ func (c *Controller) handle(call *proxy.Call) {
 	case *kmsg.AlterPartitionRequest:
 		c.handleProposal(call, request)
 	case *kmsg.AssignReplicasToDirsRequest:
-		c.handleAssignment(call, cluster.Node(request.BrokerID))
+		c.handleAssignment(call, request)
 	default:
 		call.Pass()
 	}
