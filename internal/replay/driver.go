@@ -59,6 +59,8 @@ type driver struct {
 	starting, stopping map[cluster.Node]bool
 	// unregistered are those that run, and count as down until their registration is let through.
 	unregistered map[cluster.Node]bool
+	// unaware are the followers from which a change of min.isr is kept.
+	unaware map[cluster.Node]bool
 	// stoppedIn is the leader epoch that a stopping broker knew when it was told to stop.
 	stoppedIn map[cluster.Node]int
 	// heard is the end of the metadata that each broker has been shown.
@@ -77,7 +79,8 @@ func newDriver(c Counterexample, kafka install.Kafka, options Options, mode mode
 		Counterexample: c, plan: newPlan(c.Trace), mode: mode, options: options, kafka: kafka,
 		replication: map[cluster.Node]*links.Replication{},
 		starting:    map[cluster.Node]bool{}, stopping: map[cluster.Node]bool{}, stoppedIn: map[cluster.Node]int{},
-		unregistered: map[cluster.Node]bool{}, heard: map[cluster.Node]int64{}, proposed: map[cluster.Node][]int{},
+		unregistered: map[cluster.Node]bool{}, unaware: map[cluster.Node]bool{},
+		heard: map[cluster.Node]int64{}, proposed: map[cluster.Node][]int{},
 	}
 }
 

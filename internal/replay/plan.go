@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/settings"
 	"kafkamc/model"
 	"kafkamc/traces"
 )
@@ -34,6 +35,8 @@ type step struct {
 	outwaits bool
 	// lastNews is what a follower must know before it is told to stop, to fetch afterwards.
 	lastNews *traces.Broker
+	// unaware are the followers that hear of this step's min.isr only together with their election.
+	unaware []cluster.Node
 	// epoch is the leader epoch that the producer is shown for a Send, and expires is set if its record later does.
 	epoch   int
 	expires bool
@@ -57,6 +60,10 @@ func newPlan(trace traces.Trace) plan {
 				s.answers = answersFrom(traced.Args.Broker, trace.Steps[i+1:])
 			}
 			s.lastNews = fetchingWhileStopping(traced.Args.Broker, trace.Steps[i:])
+		case model.Lead:
+			if change := lastMinISRChange(trace.Steps[:i]); change >= 0 && leadsByOldMinISR(trace.Steps[i-1].State, traced) {
+				p.steps[change].unaware = append(p.steps[change].unaware, s.broker())
+			}
 		case model.Send:
 			s.epoch, _ = trace.EpochBehind(i + 1)
 			s.expires = slices.ContainsFunc(trace.Steps[i:], func(later traces.Step) bool {
@@ -111,6 +118,23 @@ func commitsPastOutsider(earlier []traces.Step, after traces.State) bool {
 		}
 	}
 	return false
+}
+
+// lastMinISRChange is an index, or -1.
+func lastMinISRChange(steps []traces.Step) int {
+	for i, s := range slices.Backward(steps) {
+		if s.Action == model.SetConfig && s.Args.Setting == string(settings.MinISR) {
+			return i
+		}
+	}
+	return -1
+}
+
+// leadsByOldMinISR reports whether a broker that is alone in the ISR commits, or does not, against the min.isr that it
+// ends up with. Kafka applies the partitions of one delta before its settings.
+func leadsByOldMinISR(before traces.State, lead traces.Step) bool {
+	was, is := before.Brokers[lead.Args.Broker-1], lead.State.Brokers[lead.Args.Broker-1]
+	return len(is.ISR) == 1 && was.HighWatermark < len(is.Log) && (is.HighWatermark > was.HighWatermark) != (is.MinISR == 1)
 }
 
 // fetchingWhileStopping is a follower as it is at its first fetch in the steps of its shutdown, if it

@@ -178,3 +178,24 @@ func TestNotReplayable(t *testing.T) {
 		}
 	}
 }
+
+func TestPlanKeepsAMinISRFromALeaderThatActsOnTheOldOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		minISR, committed int
+		unaware           []cluster.Node
+	}{
+		"lowered, and it commits":  {1, 1, nil},
+		"lowered, and it does not": {1, 0, []cluster.Node{1}},
+		"raised, and it commits":   {2, 1, []cluster.Node{1}},
+		"raised, and it does not":  {2, 0, nil},
+	} {
+		leader := traces.Broker{ID: 1, Leads: true, ISR: []int{1}, Log: []string{"A"}, HighWatermark: c.committed, MinISR: c.minISR}
+		p := newPlan(threeBrokers(
+			traces.Step{Action: model.SetConfig, Args: traces.Args{Setting: "min-isr"}},
+			traces.Step{Action: model.Lead, Args: traces.Args{Broker: 1}, State: traces.State{Brokers: []traces.Broker{leader, {ID: 2}, {ID: 3}}}},
+		))
+		if got := p.steps[0].unaware; !slices.Equal(got, c.unaware) {
+			t.Errorf("%s: it is kept from %v, want %v", name, got, c.unaware)
+		}
+	}
+}

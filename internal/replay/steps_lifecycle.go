@@ -79,7 +79,7 @@ func (d *driver) awaitAssigned(ctx context.Context, broker cluster.Node) error {
 	d.controller.PassAssignments(broker)
 	return d.await(ctx, broker.String()+" to report its new disk", func() (bool, error) {
 		history, err := d.history()
-		return err == nil && !slices.Contains(history.Latest().Unassigned, int(broker)), err
+		return err == nil && !slices.Contains(history.Latest().Unassigned, int(broker)) && !d.controller.Assigning(broker), err
 	})
 }
 

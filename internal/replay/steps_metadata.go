@@ -22,6 +22,9 @@ func (d *driver) learn(ctx context.Context, s step) error {
 	if err != nil {
 		return err
 	}
+	if believer.Leads {
+		delete(d.unaware, broker)
+	}
 	// The answer to a proposal brings no other news.
 	if answered := s.Action == model.LearnISR && slices.Equal(d.proposed[broker], believer.ISR); !answered {
 		d.heard[broker] = history.After(d.heard[broker]).FirstNews(believer).End
@@ -64,7 +67,7 @@ func (d *driver) inform(ctx context.Context, believer traces.Broker) error {
 			version = earlier
 		}
 		// A leader hears of another min.isr in a step of its own.
-		if last := history.After(d.heard[broker]).LastAlike(); believer.Leads && last.End < version.End {
+		if last := history.After(d.heard[broker]).LastAlike(); (believer.Leads || d.unaware[broker]) && last.End < version.End {
 			version = last
 		}
 	}

@@ -19,6 +19,9 @@ func (d *driver) setConfig(ctx context.Context, s step) error {
 	if admin.TopicSettings[s.Args.Setting] == "" {
 		return refusal(admin.EnableELR(ctx, d.client.at(cluster.Controller)))
 	}
+	for _, broker := range s.unaware {
+		d.unaware[broker] = true
+	}
 	return refusal(d.client.operator().Set(ctx, s.Args.Setting, s.Args.Value))
 }
 

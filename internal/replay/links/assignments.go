@@ -19,10 +19,14 @@ func (c *Controller) PassAssignments(broker cluster.Node) {
 func (c *Controller) handleAssignment(call *proxy.Call, request *kmsg.AssignReplicasToDirsRequest) {
 	broker := cluster.Node(request.BrokerID)
 	if Until(call.Context(), func() (bool, error) { return !c.link(broker).assignmentsHeld, nil }) == nil {
+		c.with(broker, func(l *brokerLink) { l.assigning = true })
 		call.Pass()
-		c.with(broker, func(l *brokerLink) { l.assignment = request })
+		c.with(broker, func(l *brokerLink) { l.assignment, l.assigning = request, false })
 	}
 }
+
+// Assigning reports whether a broker waits for the answer to a report. Without one it would report again.
+func (c *Controller) Assigning(broker cluster.Node) bool { return c.link(broker).assigning }
 
 // HoldRegistration readies a link for a new process that may read the metadata and report a new directory, but not register
 // until Restart. It returns a test of whether the controller has answered that report.

@@ -32,8 +32,10 @@ type brokerLink struct {
 	// proposalsPass is set once the link is healed. Until then any other proposal is turned back.
 	proposalsPass bool
 	// assignmentsHeld keeps back the report of a new log directory, and assignment is the last one let through.
+	// While assigning, one waits for the controller's answer.
 	assignmentsHeld  bool
 	assignment       *kmsg.AssignReplicasToDirsRequest
+	assigning        bool
 	registrationHeld bool
 }
 
