@@ -46,7 +46,7 @@ func lostIn(s *State, a Abstraction) bool {
 func TestNoRunToALossIsPruned(t *testing.T) {
 	t.Parallel()
 	losses, cleared := map[Abstraction]int{}, map[Abstraction]int{}
-	for seed := range 340 {
+	for seed := range 440 {
 		random := rand.New(rand.NewPCG(uint64(seed), 4))
 		c, a := abstractScenario(random, oneOf(random, size{2, 2, 2}, size{2, 2, 3}, size{3, 2, 2})), oneOf(random, onlyMarked...)
 		if !a.Covers(c.Config, c.faults) || a == MarkedEarlierBatch && c.Producer.Fresh {

@@ -282,7 +282,7 @@ func matchTrunk(abstraction *Model, run []move, trunk Replica) error {
 			actions, end = append(actions, Append, Reply), end+1 // With acks=0 the request ends there.
 		case v.Action == Send:
 			actions = append(actions, Send)
-		case want == producerViewOf(&v.from):
+		case want == producerViewOf(&v.from) && v.Action != Renumber:
 			continue
 		default:
 			actions = append(actions, Reply, Disconnect, v.Action)
@@ -374,7 +374,7 @@ func matchLog(seed int, spoil func(*Model)) error {
 
 const (
 	markedSeeds = 900
-	logSeeds    = 200
+	logSeeds    = 300
 	reachSeeds  = 100
 )
 

@@ -112,6 +112,8 @@ const (
 	SplitBatch
 	// AssignEarly: a new process of Broker reports its new disk, and has yet to register. To all others it is still down.
 	AssignEarly
+	// CloseFenced: the producer closes its connection to Broker, which runs but is fenced. Count is as for DropConnection.
+	CloseFenced
 	// Actions is the number of actions.
 	Actions
 )
@@ -125,7 +127,7 @@ var actionNames = [Actions]string{
 	Fence: "fence", Register: "register", Unfence: "unfence", Stop: "stop", AssignDirectory: "assign-directory", Elect: "elect",
 	Heal: "heal", StopVoters: "stop-voters", StartVoters: "start-voters", SetConfig: "set-config", LearnConfig: "learn-config",
 	ForceElection: "elect-unclean", Reassign: "reassign", CancelReassign: "cancel-reassign", Renumber: "renumber",
-	AssignEarly: "assign-early",
+	AssignEarly: "assign-early", CloseFenced: "close-fenced",
 }
 
 // Fault returns the kind of fault that the action injects, if any.

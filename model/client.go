@@ -42,6 +42,8 @@ type Producer struct {
 	RetriesUntilKnown bool
 	// SharesEpoch: an error on another partition bumps its epoch on this one too.
 	SharesEpoch bool
+	// ClosesFenced: it closes its connection to a broker that the metadata no longer lists, and awaits no answer.
+	ClosesFenced bool
 	// TakesOldMetadata: it compares no leader epochs, so a broker can send it back to an earlier leader.
 	TakesOldMetadata bool
 	// Resends: the product around the library hands a failed record over again, as a new one. It does so
@@ -56,10 +58,13 @@ type Producer struct {
 // CanStop reports whether some error makes the producer send nothing more.
 func (p Producer) CanStop() bool { return p.Idempotence && p.OnSequenceError == FailProducer }
 
-// withDrops counts an expiry that closes its connection as a drop too, for whatever goes by the effects of faults.
+// withDrops counts a fault that makes the client close a connection as a drop too, for whatever goes by the effects of faults.
 func (p *Producer) withDrops(set FaultSet) FaultSet {
 	if p.OnExpiry == CloseConnection {
 		set[Drop] = max(set[Drop], set[Expire])
+	}
+	if p.ClosesFenced && set.may(allowsTimeouts) {
+		set[Drop] = AnyNumber
 	}
 	return set
 }

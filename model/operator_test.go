@@ -94,6 +94,24 @@ func TestALeaderReadsASettingBeforeALaterRegistration(t *testing.T) {
 	takeSteps(t, m, s, Step{Action: LearnConfig, Broker: 1}, Step{Action: ProposeExpand, Broker: 1})
 }
 
+func TestAJoinerMovesTheWatermarkThatALowerMinISRHasFreed(t *testing.T) {
+	c := withStory(2, Event{Verb: SetMinISR, MinISR: 1})
+	c.MinISR, c.Producer.Acks = 2, Acks1
+	m := New(c, Options{Faults: FaultSet{Partition: 1}})
+	s := takeSteps(t, m, initial(m), Step{Action: Isolate, Broker: 2}, Step{Action: Fence, Broker: 2}, Step{Action: LearnISR, Broker: 1},
+		Step{Action: Send, Broker: 1}, Step{Action: Append, Broker: 1}, Step{Action: Unfence, Broker: 2}, Step{Action: SetConfig},
+		Step{Action: LearnConfig, Broker: 1}, Step{Action: Fetch, Broker: 2})
+	var watermarks []Offset
+	m.Next(&s, func(next *State) {
+		if m.Step().Action == ProposeExpand {
+			watermarks = append(watermarks, next.Replica(1).highWatermark)
+		}
+	})
+	if diff := cmp.Diff([]Offset{2, 1}, watermarks); diff != "" {
+		t.Errorf("the high watermark with the proposal (-want +got):\n%s", diff)
+	}
+}
+
 func TestADroppedReplicaDeletesItsLogWhileALeaderStillListsIt(t *testing.T) {
 	move := func(to ...BrokerID) Event {
 		e := Event{Verb: MoveReplicas}

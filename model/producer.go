@@ -41,6 +41,8 @@ type producer struct {
 	draining bool
 	// mayMerge: the queue is what a lost connection has left, for a client that merges retries.
 	mayMerge bool
+	// leftLeader: closeFenced has shortened leaders, in a client for which the first of them is special.
+	leftLeader bool
 	// touched: a fault has struck a prompt producer's network, which may stay bad.
 	touched bool
 	// stoppedBy is the record whose error was fatal, if any.
@@ -60,6 +62,16 @@ func (l leaderList) rest() leaderList { return l >> brokerBits }
 func (l leaderList) len() uint        { return uint(bits.Len32(uint32(l))+brokerBits-1) / brokerBits }
 
 func (l leaderList) has(b BrokerID) bool { return l != 0 && (l.first() == b || l.rest().has(b)) }
+
+func (l leaderList) without(b BrokerID) leaderList {
+	switch {
+	case l == 0:
+		return 0
+	case l.first() == b:
+		return l.rest().without(b)
+	}
+	return l.rest().without(b)<<brokerBits | leaderList(l.first())
+}
 
 // announce lets the producer learn, from now on, that b leads.
 func (k *kafka) announce(s *State, b BrokerID) {
@@ -158,7 +170,7 @@ func (k *kafka) drain(p *producer) RecordSet {
 // for so long that the brokers have forgotten it. Only a list that keeps old leaders shows that this is still the first.
 func (k *kafka) mayBeForgotten(p *producer) bool {
 	c := &k.config.Producer
-	return c.Fresh && k.config.Protocol.AnyFirstSequence && p.session == 0 && c.TakesOldMetadata && p.leaders.rest() == 0
+	return c.Fresh && k.config.Protocol.AnyFirstSequence && p.session == 0 && c.TakesOldMetadata && p.leaders.rest() == 0 && !p.leftLeader
 }
 
 // offered is the records that the application may hand over now: the next, and any that have come back. Those

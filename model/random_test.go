@@ -92,6 +92,7 @@ func randomScenario(random *rand.Rand, size size) scenario {
 		oneOf(random, otherClients...)(p)
 	}
 	c.Producer.TakesOldMetadata = oneIn(4)
+	c.Producer.ClosesFenced = c.Producer.OnExpiry == CloseConnection || c.Producer.OnExpiry == AwaitAnswer
 	c.Producer.Resends = c.Producer.Resends || !c.Producer.Idempotence && oneIn(8)
 	for range size.faults {
 		c.faults[oneOf(random, Fault(random.IntN(int(ZoneCrash))), Crash, Partition, PowerLoss)]++

@@ -18,11 +18,11 @@ var hurriedBystanders = reduction{
 	merge: (*Model).returnBystanders,
 }
 
-// bystander reports that no election and no pending proposal depends on b's lease. Being down or
+// bystander reports that no election, pending proposal or connection depends on b's lease. Being down or
 // fenced then only keeps b from doing things, and b may as well be idle.
 func (m *Model) bystander(s *State, b BrokerID) bool {
 	c, config := &s.controller, &m.kafka.config
-	if (c.ISR | c.ELR | c.Stopping | c.LastKnownLeader.set()).Has(b) || config.UncleanElection {
+	if (c.ISR | c.ELR | c.Stopping | c.LastKnownLeader.set()).Has(b) || config.UncleanElection || m.kafka.mindsFencing(s, b) {
 		return false
 	}
 	if c.LastKnownLeader != 0 && !config.Protocol.LastKnownLeaderUnfenced {
@@ -35,6 +35,13 @@ func (m *Model) bystander(s *State, b BrokerID) bool {
 		}
 	}
 	return true
+}
+
+// mindsFencing reports that the producer has a request to b, or may send one, which it would give up if b were fenced.
+func (k *kafka) mindsFencing(s *State, b BrokerID) bool {
+	r, p := s.Replica(b), &s.producer
+	return k.config.Producer.ClosesFenced && r.up && !r.starting &&
+		(p.connection(b).n > 0 || p.leaders.has(b) && !k.doneSending(p, k.ahead(s)))
 }
 
 func fenceMatters(m *Model, from, _ *State, step Step) bool {

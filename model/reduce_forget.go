@@ -62,9 +62,13 @@ func (m *Model) forgetProducer(s *State, ahead effects) {
 			p.batches[r-1] = 0
 		}
 	}
-	if m.kafka.unsent(p)|p.open() == 0 && (p.failed == 0 || ahead&resends == 0) {
-		p.leaders, p.nextSequence, p.ackedSequences, p.unresolved, p.touched = 0, 0, 0, 0, false
+	if m.kafka.doneSending(p, ahead) {
+		p.leaders, p.nextSequence, p.ackedSequences, p.unresolved, p.touched, p.leftLeader = 0, 0, 0, 0, false, false
 	}
+}
+
+func (k *kafka) doneSending(p *producer, ahead effects) bool {
+	return k.unsent(p)|p.open() == 0 && (p.failed == 0 || ahead&resends == 0)
 }
 
 // forgetSnapshots drops those that hide no batch still asked about. A snapshot hides all but the

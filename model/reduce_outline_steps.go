@@ -21,6 +21,7 @@ func (m *Model) outlineSteps(s *State) {
 	k.deliverMetadata(held)
 	k.replicate(held, informed)
 	k.sendRequests(held)
+	k.closeFenced(held)
 	k.injectFaults(held)
 	for b := range s.Brokers().All {
 		if r := s.Replica(b); r.Leads() {

@@ -68,6 +68,9 @@ func handleAtOnce(m *Model, from, to *State, sent Step) bool {
 		!m.retriesFreely(to) || to.budget.may(endsRequests|refusesBatch) || k.mayDieSyncing(to) {
 		return true
 	}
+	if k.config.Producer.ClosesFenced && (k.ahead(to)&allowsTimeouts != 0 || to.nCuts > 0 || k.mayCloseOn(to).Has(sent.Broker)) {
+		return true // The producer may end the request itself.
+	}
 	if to.outline != exact && to.loose.has(looseRetries) {
 		return true // Chance may refuse it, which is a chance to give up.
 	}

@@ -96,25 +96,41 @@ func TestReductionsKeepWhatCanBeSeen(t *testing.T) {
 	sizes := []size{{1, 2, 2}, {2, 1, 2}, {2, 2, 1}, {3, 1, 1}, {1, 3, 1}, {2, 2, 1}}
 	forScenarios(t, 180, sizes, func(t *testing.T, c scenario, _ *rand.Rand) {
 		t.Helper()
-		search := func(reduction Reduction) map[sight]int {
-			m := c.model(reduction)
-			return plainSearch(t, m, initial(m))
-		}
-		plain := search(NoReduction)
-		exact := search(KeepTraces)
-		for v, depth := range plain {
-			if got, ok := exact[v]; !ok || got != depth {
-				t.Errorf("%+v takes %d steps, but with KeepTraces %d (reached: %t)", v, depth, got, ok)
-			}
-		}
-		hurried := search(KeepVerdicts)
-		wantSubset(t, "KeepTraces", exact, "NoReduction", plain)
-		wantSubset(t, "KeepVerdicts", hurried, "NoReduction", plain)
-		wantSubset(t, "NoReduction", plain, "KeepVerdicts", hurried)
-		if c.Loosens(c.faults) {
-			wantSubset(t, "NoReduction", plain, "KeepViolations", search(KeepViolations))
-		}
+		wantSameSights(t, c)
 	})
+}
+
+func TestReductionsKeepTheCloseOfAFencedBroker(t *testing.T) {
+	for _, c := range []Config{
+		{RF: 1, Records: 2, Producer: Producer{Acks: Acks1, Retries: 1000, MaxInFlight: 1}},
+		{RF: 2, Records: 1, Producer: Producer{Acks: Acks1, MaxInFlight: 1}},
+		{RF: 2, Records: 2, Producer: Producer{Acks: AcksAll, Retries: 1000, MaxInFlight: 5}},
+	} {
+		c.MinISR, c.Protocol, c.Producer.ClosesFenced = 1, newestProtocol(), true
+		wantSameSights(t, scenario{Config: c, faults: FaultSet{Partition: 1}})
+	}
+}
+
+func wantSameSights(t *testing.T, c scenario) {
+	t.Helper()
+	search := func(reduction Reduction) map[sight]int {
+		m := c.model(reduction)
+		return plainSearch(t, m, initial(m))
+	}
+	plain := search(NoReduction)
+	exact := search(KeepTraces)
+	for v, depth := range plain {
+		if got, ok := exact[v]; !ok || got != depth {
+			t.Errorf("%+v takes %d steps, but with KeepTraces %d (reached: %t)", v, depth, got, ok)
+		}
+	}
+	hurried := search(KeepVerdicts)
+	wantSubset(t, "KeepTraces", exact, "NoReduction", plain)
+	wantSubset(t, "KeepVerdicts", hurried, "NoReduction", plain)
+	wantSubset(t, "NoReduction", plain, "KeepVerdicts", hurried)
+	if c.Loosens(c.faults) {
+		wantSubset(t, "NoReduction", plain, "KeepViolations", search(KeepViolations))
+	}
 }
 
 func wantSubset(t *testing.T, name string, some map[sight]int, other string, all map[sight]int) {

@@ -74,6 +74,23 @@ func (k *kafka) disconnect(s *State, b BrokerID) (unanswered RecordSet) {
 	return unanswered
 }
 
+// closeFenced is rd_kafka_metadata_decommission_unavailable_brokers, and its like in other clients. Metadata lists no fenced
+// broker, so the producer then sends that one nothing until it is elected again.
+func (k *kafka) closeFenced(s *State) {
+	if !k.config.Producer.ClosesFenced {
+		return
+	}
+	for b := range s.controller.Fenced.All {
+		if p := &s.producer; p.connection(b).n > 0 && !p.broken(b) {
+			t, unread := k.fork(s), p.unread(b)
+			t.producer.leaders = p.leaders.without(b)
+			t.producer.leftLeader = k.config.Producer.FirstAlone
+			t.abandon(b, unread)
+			k.take(Step{Action: CloseFenced, Broker: b, Count: unread, Unanswered: k.disconnect(t, b)})
+		}
+	}
+}
+
 // meet notes a mishap, if what this client does then is only assumed.
 func (k *kafka) meet(s *State, mishap Mishaps) {
 	s.stoodIn = s.stoodIn || k.config.Producer.Untried&mishap != 0

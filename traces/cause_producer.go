@@ -157,7 +157,7 @@ func (a autopsy) appendedTwice() (int, string) {
 }
 
 func (s Step) dropsConnection() bool {
-	return s.Action == model.DropConnection || s.Action == model.ExpireBatch && s.Args.Broker != 0
+	return s.Action == model.DropConnection || s.Action == model.CloseFenced || s.Action == model.ExpireBatch && s.Args.Broker != 0
 }
 
 // setback finds the last step, up to a number, in which an attempt to send the record fails.

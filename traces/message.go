@@ -53,6 +53,8 @@ func (s Step) Message() Message {
 		return answer(broker, ProducerParty, cmp.Or(s.Args.Error, "ack "+s.Args.Record))
 	case model.DropConnection:
 		return Message{From: ProducerParty, To: broker, Label: "connection lost", Broken: true}
+	case model.CloseFenced:
+		return Message{From: ProducerParty, To: broker, Label: "connection closed", Broken: true}
 	case model.Fetch:
 		return answer(peer, broker, s.fetched())
 	case model.Report:

@@ -11,6 +11,7 @@ import (
 // sentences tell the steps that are no faults. A fault's row in the model has its own.
 var sentences = map[model.Action]func(*story, model.Step) string{
 	model.Send: (*story).sendSentence, model.Reply: (*story).replySentence, model.Disconnect: (*story).replySentence,
+	model.CloseFenced: (*story).replySentence,
 
 	model.Append: (*story).requestSentence, model.Deduplicate: (*story).requestSentence, model.Reject: (*story).requestSentence,
 
@@ -62,6 +63,10 @@ func (s *story) replySentence(step model.Step) string {
 	}
 	text := fmt.Sprintf("producer gets %s for %s", step.Error, step.Record)
 	switch {
+	case step.Action == model.CloseFenced && s.FireAndForget():
+		return fmt.Sprintf("producer finds %s gone from its metadata, and closes the connection%s", step.Broker, failed)
+	case step.Action == model.CloseFenced:
+		return fmt.Sprintf("producer finds %s gone from its metadata, and closes the connection with no answer for %s%s", step.Broker, now.Unanswered(), failed)
 	case step.Action == model.Disconnect && s.FireAndForget():
 		return fmt.Sprintf("producer loses its connection to %s before all of %s is written%s", step.Broker, now.Unanswered(), failed)
 	case step.Action == model.Disconnect:

@@ -55,7 +55,7 @@ func arguments(config *model.Config, step model.Step, before, after *model.State
 		args.Offset, args.Count = new(shownOffset(after.Replica(step.Broker), step.Offset)), int(step.Count)
 	case model.Fetch, model.Report:
 		args.Offset, args.Count = new(shownOffset(before.Replica(step.Broker), step.Offset)), int(step.Count)
-	case model.DropConnection, model.ExpireBatch, model.RestartProducer, model.Kill, model.LearnConfig:
+	case model.DropConnection, model.CloseFenced, model.ExpireBatch, model.RestartProducer, model.Kill, model.LearnConfig:
 		args.Count = int(step.Count)
 	case model.SetConfig:
 		args.Setting, args.Value = setting(config.Story[step.Event-1])

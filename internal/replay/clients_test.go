@@ -43,6 +43,10 @@ var mishaps = []mishap{
 		needs: func(p *model.Producer) *bool { return &p.TakesOldMetadata },
 	},
 	{
+		name: "fenced-broker", settings: "rf=1", script: "send A; append A; partition b1; fence b1; close-fenced b1", plain: true,
+		needs: func(p *model.Producer) *bool { return &p.ClosesFenced },
+	},
+	{
 		name: "other-partition", settings: "rf=1", script: "send A; append A; drop; renumber",
 		needs: func(p *model.Producer) *bool { return &p.SharesEpoch },
 	},

@@ -163,6 +163,7 @@ var actions = map[model.Action]action{
 	model.Disconnect:      (*driver).disconnect,
 	model.DropConnection:  (*driver).disconnect,
 	model.ExpireBatch:     (*driver).expire,
+	model.CloseFenced:     (*driver).closeFenced,
 	model.Renumber:        (*driver).renumber,
 	model.RestartProducer: (*driver).restartProducer,
 	model.Fetch:           (*driver).fetch,

@@ -65,7 +65,7 @@ func splitsRetries(steps []traces.Step) bool {
 			for other, shown := range waiting {
 				waiting[other] = cmp.Or(shown, broker)
 			}
-		case model.Reply, model.Disconnect, model.DropConnection:
+		case model.Reply, model.Disconnect, model.DropConnection, model.CloseFenced:
 			for r, to := range sent {
 				if to == broker && (s.Action != model.Reply || r == record) {
 					delete(sent, r)

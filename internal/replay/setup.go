@@ -79,6 +79,7 @@ func (d *driver) createTopic(ctx context.Context) (err error) {
 	d.front, err = links.NewProducer(ctx, links.Topic{
 		Name: topic, ID: d.client.topicID, OtherPartition: has(d.Trace, model.Renumber),
 		ListsAll: d.library.Hold != producer.NoLeader, AnswersAtOnce: d.Settings.Client.Library == clients.Librdkafka,
+		AsksAtRandom: d.Settings.Client.Library == clients.Sarama,
 	}, addrs)
 	if err == nil && d.library.Hold != producer.NoLeader {
 		d.front.ShowLeader(d.firstLeader(), 0)

@@ -107,6 +107,22 @@ func (d *driver) expire(ctx context.Context, s step) error {
 	return d.awaitClient(ctx)
 }
 
+// closeFenced shows the client metadata without the broker.
+func (d *driver) closeFenced(ctx context.Context, s step) error {
+	if err := d.holdClient(ctx, producer.DeadLeader); err != nil {
+		return err
+	}
+	d.front.Unlist(s.broker())
+	if err := d.producer().Refresh(); err != nil {
+		return err
+	}
+	closed := plain(func() bool { return !d.front.Connected(s.broker()) })
+	if err := d.expect(ctx, fmt.Sprintf("the producer keeps its connection to %s", s.broker()), closed); err != nil {
+		return err
+	}
+	return d.awaitClient(ctx)
+}
+
 // renumber has the client write to a second partition, whose leader the proxy plays.
 func (d *driver) renumber(ctx context.Context, _ step) error {
 	d.notes = append(d.notes, "the proxy stood in for the other partition, and answered its first batch with UNKNOWN_PRODUCER_ID")

@@ -46,7 +46,9 @@ func (d *driver) learnConfig(ctx context.Context, s step) error {
 	if next < 0 {
 		return mismatchError(fmt.Sprintf("the controller's log has no change of min.isr for %s to learn", s.broker()))
 	}
-	return d.reveal(ctx, unheard[next], s.broker())
+	// The record of an ISR that the leader has from an answer goes into the same delta. On its own, it would move the high watermark.
+	version := unheard[next:].FirstAgreeing(s.after(s.broker()))
+	return d.reveal(ctx, version, s.broker())
 }
 
 // inform gives a broker all the metadata that it can have and still believe what the model's does.

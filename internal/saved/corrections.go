@@ -84,6 +84,10 @@ var corrections = []correction{
 		func(c model.Config, b check.Bounds) bool { return c.RF > 1 && b.MaxFaults > 0 },
 	},
 	{
+		3, "this client closes its connection to a fenced broker",
+		func(c *model.Config, _ settings.Settings) { c.Producer.ClosesFenced = false }, withAnyFault,
+	},
+	{
 		3, "this product sends a record anew when its library has given it up",
 		func(c *model.Config, _ settings.Settings) { c.Producer.Resends = false }, withAnyFault,
 	},

@@ -61,7 +61,7 @@ func groupOf(step model.Step) group {
 		return group{Name: kind.String(), Fault: true, rank: faults + int(kind)}
 	case step.Event != 0:
 		return group{Name: "next event", rank: events}
-	case slices.Contains([]model.Action{model.Send, model.Reply, model.Disconnect, model.Renumber}, step.Action):
+	case slices.Contains([]model.Action{model.Send, model.Reply, model.Disconnect, model.CloseFenced, model.Renumber}, step.Action):
 		return group{Name: "producer", rank: producer}
 	case slices.Contains([]model.Action{model.Fence, model.Unfence, model.AcceptISR, model.RefuseISR, model.Elect}, step.Action):
 		return group{Name: "controller", rank: controller}

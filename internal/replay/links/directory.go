@@ -22,17 +22,21 @@ const (
 	DeadLeader cluster.Node = 1000
 	// NoLeader stands for none.
 	NoLeader cluster.Node = -1
+	// The ids from firstAlias are more names for the directory.
+	firstAlias, aliases = 2000, 500
 )
 
 // Topic is the one that the producer writes to, and how it is described to the client.
 type Topic struct {
 	Name string
 	ID   [16]byte
-	// ListsAll is for a client that hangs up on a broker which the metadata leaves out. Otherwise that has only the
+	// ListsAll is for a client that may hang up on a broker which the metadata leaves out. Otherwise that has only the
 	// directory and the leader.
 	ListsAll bool
 	// AnswersAtOnce lets metadata overtake held requests, for a client that pairs answers by their correlation ids.
 	AnswersAtOnce bool
+	// AsksAtRandom lists the directory's aliases, so that such a client hardly ever asks behind a held request.
+	AsksAtRandom bool
 	// OtherPartition adds partition 1, which no broker has. The directory leads it, and has forgotten the producer.
 	OtherPartition bool
 }
@@ -44,7 +48,16 @@ func (p *Producer) Bootstrap() string { return p.brokers[directoryID].Addr() }
 func (p *Producer) ShowLeader(broker cluster.Node, epoch int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.leader, p.epoch = broker, int32(epoch)
+	p.leader, p.epoch, p.unlisted = broker, int32(epoch), NoLeader
+}
+
+// Unlist leaves a broker out of the metadata, as Kafka does while it is fenced, until a leader is shown.
+func (p *Producer) Unlist(broker cluster.Node) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.unlisted = broker; p.leader == broker {
+		p.leader = NoLeader
+	}
 }
 
 // HideLeader tells it of NoLeader or the DeadLeader instead, so that it keeps its batches to itself.
@@ -73,9 +86,12 @@ func (p *Producer) metadata(request *kmsg.MetadataRequest) kmsg.Response {
 	response := kmsg.NewPtrMetadataResponse()
 	response.Version, response.ControllerID = request.Version, int32(directoryID)
 	for id, link := range p.brokers {
-		if p.topic.ListsAll || id == directoryID || id == p.leader {
+		if p.topic.ListsAll && id != p.unlisted || id == directoryID || id == p.leader {
 			response.Brokers = append(response.Brokers, listing(int32(id), link))
 		}
+	}
+	for i := int32(0); p.topic.AsksAtRandom && i < aliases; i++ {
+		response.Brokers = append(response.Brokers, listing(firstAlias+i, p.brokers[directoryID]))
 	}
 	partitions := []kmsg.MetadataResponseTopicPartition{{Leader: int32(p.leader), LeaderEpoch: p.epoch}}
 	if p.leader == NoLeader {

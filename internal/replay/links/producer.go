@@ -26,7 +26,7 @@ type Producer struct {
 	refusedElsewhere atomic.Bool
 
 	mu               sync.Mutex
-	leader           cluster.Node
+	leader, unlisted cluster.Node
 	epoch            int32
 	metadataRequests int
 	held             bool
@@ -37,7 +37,8 @@ type Producer struct {
 // NewProducer stands in front of the brokers' client listeners, until ctx ends.
 func NewProducer(ctx context.Context, topic Topic, addrs map[cluster.Node]string) (*Producer, error) {
 	p := &Producer{
-		ctx: ctx, topic: topic, leader: NoLeader, addrs: slices.Sorted(maps.Values(addrs)), brokers: map[cluster.Node]*proxy.Proxy{},
+		ctx: ctx, topic: topic, leader: NoLeader, unlisted: NoLeader,
+		addrs: slices.Sorted(maps.Values(addrs)), brokers: map[cluster.Node]*proxy.Proxy{},
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -135,6 +136,15 @@ func (p *Producer) Find(broker cluster.Node, record string, stage Stage, late bo
 		}
 	}
 	return nil
+}
+
+// Connected reports whether a request that was sent to the broker is still on a live connection.
+func (p *Producer) Connected(broker cluster.Node) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.requests, func(r *Request) bool {
+		return r.broker == broker && (r.stage == Sent || r.stage == Released) && !r.Late()
+	})
 }
 
 // Intercept answers, in its broker's place, a request that the client has just written to any broker but one.

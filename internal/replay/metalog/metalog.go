@@ -99,6 +99,15 @@ func (h History) FirstNews(broker traces.Broker) Version {
 	return h[0]
 }
 
+// FirstAgreeing is the oldest version with the min.isr of the first that agrees with what a broker believes.
+// If there is none, it is the first.
+func (h History) FirstAgreeing(broker traces.Broker) Version {
+	if i := slices.IndexFunc(h, func(v Version) bool { return v.agrees(broker) }); i >= 0 && h[i].End <= h.LastAlike().End {
+		return h[i]
+	}
+	return h[0]
+}
+
 // LastAlike is the newest version up to which min.isr stays that of the first.
 func (h History) LastAlike() Version {
 	for i, v := range h {

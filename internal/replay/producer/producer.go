@@ -43,6 +43,9 @@ func (p *Producer) Offer(record string) error {
 	return p.Send(p.partition, record)
 }
 
+// Refresh has the client ask for metadata.
+func (p *Producer) Refresh() error { return p.say("refresh", p.partition, "-") }
+
 // Forget makes it as if a record had never been handed over.
 func (p *Producer) Forget(record string) {
 	p.mu.Lock()

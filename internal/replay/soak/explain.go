@@ -67,8 +67,7 @@ func (p *partition) faultsMet(r *round, troubles map[connection]trouble) (set mo
 		unexplained := max(p.met.fenced[b]-struck[b], 0)
 		set[model.Partition] += uint8(unexplained)
 		struck[b] += unexplained
-		// A connection that ends with its broker is part of that fault. As a drop it would excuse any stall.
-		if how := troubles[connection{p.producer, b}]; how == timedOut || how == closed && stopped&(1<<b) == 0 {
+		if troubles[connection{p.producer, b}].isDrop(stopped&(1<<b) != 0, p.met.fenced[b]) {
 			set[model.Drop]++
 		}
 	}

@@ -2,6 +2,8 @@ package soak
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kafkamc/internal/replay/cluster"
+	"kafkamc/internal/replay/producer"
 	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/invariants"
@@ -216,7 +219,9 @@ func TestAPartitionMeetsOnlyItsOwnFaultsAndTimeouts(t *testing.T) {
 	p := &partition{producer: "all", replicas: []cluster.Node{3, 1}}
 	p.met.fenced = [...]int{1: 1, 3: 1, model.MaxRF: 0}
 	r := &round{faults: []fault{{kind: Kill, broker: 3}, {kind: Wipe, broker: 2}}}
-	got := p.faultsMet(r, map[connection]trouble{{"all", 3}: closed, {"all", 1}: closed, {"all", 2}: timedOut, {"acks1", 3}: timedOut})
+	got := p.faultsMet(r, map[connection]trouble{
+		{"all", 3}: {closed: true}, {"all", 1}: {closed: true}, {"all", 2}: {timedOut: true}, {"acks1", 3}: {timedOut: true},
+	})
 	if want := (model.FaultSet{model.Crash: 1, model.Partition: 1, model.Drop: 1}); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -254,5 +259,19 @@ func TestASeedGivesOneScheduleWithEveryKind(t *testing.T) {
 		if !strings.Contains(first, string(kind)) || first != schedule() {
 			t.Errorf("%s is missing from, or the seed does not decide, %s", kind, first)
 		}
+	}
+}
+
+func TestACloseIsADropUnlessAFenceExplainsIt(t *testing.T) {
+	const line = "%7|1.5|FAIL|rdkafka#producer-1| [thrd:127.0.0.1:9/2]: 127.0.0.1:9/2: Decommissioning this broker (after 15ms in state "
+	log := filepath.Join(t.TempDir(), "all.log")
+	if err := os.WriteFile(log, []byte(line+"UP)\n"+line+"INIT)\n"+line+"UP)\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	l := load{producers: map[string]*application{"all": {config: producer.Config{Log: log}}}}
+	l.driver.Client.Library = clients.Librdkafka
+	troubles, err := l.troubles()
+	if got := troubles[connection{"all", 2}]; err != nil || !got.isDrop(false, 1) || got.isDrop(false, 2) {
+		t.Errorf("two closes give %+v, %v", got, err)
 	}
 }

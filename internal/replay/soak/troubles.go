@@ -15,21 +15,27 @@ type connection struct {
 	broker   cluster.Node
 }
 
-// disconnections find in a library's log the broker of a connection that has ended, and then any words for a timeout. A soak
-// can run these libraries.
+// disconnections find in a library's log the broker of a connection that has ended, then any words for a timeout, and
+// any for a close of the client's own, which only librdkafka's log tells apart. A soak can run these libraries.
 var disconnections = map[clients.Library]*regexp.Regexp{
-	clients.Java:       regexp.MustCompile(`\] (?:Disconnecting from node|Cancelled in-flight PRODUCE .* due to node|Node) (\d+) (?:(due to request)|being dis|dis)`),
-	clients.Librdkafka: regexp.MustCompile(`\|(?:FAIL|REQTMOUT)\|.*:\d+/(\d+): (?:(Timed out)|Disconnected)`),
-	clients.FranzGo:    regexp.MustCompile(`a request to broker (\d+) has failed: (.*timeout)?`),
+	clients.Java: regexp.MustCompile(`\] (?:Disconnecting from node|Cancelled in-flight PRODUCE .* due to node|Node) (\d+) (?:(due to request)|being dis|dis)()`),
+	clients.Librdkafka: regexp.MustCompile(
+		`\|(?:FAIL|REQTMOUT)\|.*:\d+/(\d+): (?:(Timed out)|Disconnected|(Decommissioning) this broker \(after \d+ms in state UP)`),
+	clients.FranzGo: regexp.MustCompile(`a request to broker (\d+) has failed: (.*timeout)?()`),
 }
 
-// trouble is how a connection ended. Of several, the greatest counts.
-type trouble uint8
+// trouble is how the connections of one producer to one broker have ended.
+type trouble struct {
+	timedOut, closed bool
+	// left counts those that the client closed itself, as it does when the metadata does not list the broker.
+	left int
+}
 
-const (
-	closed trouble = iota + 1
-	timedOut
-)
+// isDrop is false for what is part of another fault: the end of a connection with its broker, and one close by the
+// client for each time that the broker was fenced. As a drop those would excuse any stall.
+func (t trouble) isDrop(stopped bool, fenced int) bool {
+	return t.timedOut || t.closed && !stopped || t.left > fenced
+}
 
 // troubles finds the connections that have failed or timed out since the last call.
 func (l *load) troubles() (map[connection]trouble, error) {
@@ -41,11 +47,17 @@ func (l *load) troubles() (map[connection]trouble, error) {
 		}
 		for _, match := range disconnections[l.driver.Client.Library].FindAllSubmatch(log[a.logRead:], -1) {
 			b, _ := strconv.Atoi(string(match[1])) // it is digits
-			c, how := connection{name, cluster.Node(b)}, closed
-			if match[2] != nil {
-				how = timedOut
+			c := connection{name, cluster.Node(b)}
+			t := failed[c]
+			switch {
+			case len(match[2]) > 0:
+				t.timedOut = true
+			case len(match[3]) > 0:
+				t.left++
+			default:
+				t.closed = true
 			}
-			failed[c] = max(failed[c], how)
+			failed[c] = t
 		}
 		a.logRead = len(log)
 	}

@@ -62,6 +62,7 @@ var librdkafka = []step{
 	}},
 	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
 	{release.V(2, 1, 0), func(p *Profile) { p.ComparesEpochs = true }},
+	{release.V(2, 10, 0), func(p *Profile) { p.ClosesFenced = true }},
 }
 
 // From kgo.defaultCfg, cfg.validate and sink. It compares leader epochs, but believes the sixth old answer in a row.
@@ -70,7 +71,7 @@ var franzGo = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, Unlimited, 1}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OnUnlessDisabled, Needs: Needs{MaxInFlight: 1, FixedInFlight: true},
-			Pipelining: HoldsPartitionAtOne,
+			Pipelining: HoldsPartitionAtOne, ClosesFenced: true,
 			PlainRules: model.Producer{OnExpiry: model.CloseConnection, OldestDecides: true},
 			IdempotentRules: model.Producer{
 				OnExpiry: model.AwaitAnswer, OldestDecides: true, FirstAlone: true, RetriesAlone: true, RetriesUntilKnown: true,
@@ -105,13 +106,14 @@ var sarama = []step{
 	}},
 	{release.V(1, 31, 0), saramaPipelines},
 	{release.V(1, 48, 0), func(p *Profile) {
-		p.Pipelining, p.IdempotentRules.MergesRetries, p.IdempotentRules.Untried = OnePerPartition, false, 0
+		p.Pipelining, p.ClosesFenced = OnePerPartition, true
+		p.IdempotentRules.MergesRetries, p.IdempotentRules.Untried = false, 0
 	}},
 }
 
 // saramaPipelines learns of a new leader only from the failure of a request.
 func saramaPipelines(p *Profile) {
-	p.Pipelining, p.PlainRules.Drains = OneMorePerConnection, true
+	p.Pipelining, p.PlainRules.Drains, p.ClosesFenced = OneMorePerConnection, true, false
 	p.IdempotentRules = model.Producer{
 		OnSequenceError: model.FailAndBump, OnExpiry: model.AwaitAnswer, Drains: true, MergesRetries: true,
 		Untried: model.Expiry | model.LostReplyInOldEpoch,

@@ -23,6 +23,8 @@ type Profile struct {
 	PlainRules, IdempotentRules model.Producer
 	// ComparesEpochs: it ignores metadata with an older leader epoch than it has seen.
 	ComparesEpochs bool
+	// ClosesFenced: it does not await the answers of a broker that the metadata has stopped listing.
+	ClosesFenced bool
 	// Splits: it halves a batch that the broker finds too large.
 	Splits bool
 	// Resends says, by the retries setting, whether the product hands a failed record over again. It is nil for never.
@@ -113,6 +115,7 @@ func (p Profile) Producer(o Options, idempotent bool) model.Producer {
 	}
 	producer.Acks, producer.Idempotence, producer.Retries, producer.MaxInFlight = o.Acks, idempotent, o.Retries, o.MaxInFlight
 	producer.TakesOldMetadata, producer.NeverSplits, producer.Resends = !p.ComparesEpochs, !p.Splits, p.Resends != nil && p.Resends(o.Retries)
+	producer.ClosesFenced = p.ClosesFenced
 	if idempotent && p.RetriesWithoutEnd {
 		producer.Retries = Unlimited
 	}

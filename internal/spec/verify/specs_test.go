@@ -50,6 +50,7 @@ func TestSpecsFireEveryActionAndError(t *testing.T) {
 	checks := runShipped(t, check.Options{Coverage: true},
 		"advice/standard-one-fault.yaml",
 		"advice/librdkafka-defaults.yaml",
+		"clients/fenced-broker.yaml",
 		"limits/acks1-maintenance.yaml",
 		"limits/batch-split.yaml",
 		"limits/late-request.yaml",

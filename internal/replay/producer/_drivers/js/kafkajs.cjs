@@ -58,7 +58,7 @@ async function main() {
     const message = words.join(" ");
     if (verb === "send") {
       void sending.run(message, send, message);
-    } else {
+    } else if (verb === "retry") {
       sending.run(message, retries.get(message) ?? (() => {}));
       retries.delete(message);
     }

@@ -26,6 +26,8 @@ producer = confluent_kafka.Producer(
         "reconnect.backoff.max.ms": lines.PAUSE_MS,
         "batch.num.messages": 1,
         "linger.ms": 0,
+        # Only this shows the connections that it closes itself.
+        "debug": "broker",
     }
 )
 

@@ -57,6 +57,9 @@ var retries = make(chan struct{})
 // AwaitRetry holds back an attempt until the driver is told to let one go.
 func AwaitRetry() { <-retries }
 
+// Refresh is set by a driver whose client does not ask for metadata all the time.
+var Refresh = func() {}
+
 // Serve hands over each record, until the input ends.
 func Serve(send func(Message)) {
 	fmt.Println("ready")
@@ -68,13 +71,16 @@ func Serve(send func(Message)) {
 		if _, err := fmt.Sscan(input.Text(), &verb, &m.Topic, &m.Partition, &m.Record); err != nil {
 			log.Fatal(err)
 		}
-		if verb == "send" {
+		switch verb {
+		case "send":
 			send(m)
-			continue
-		}
-		select {
-		case retries <- struct{}{}:
-		default:
+		case "refresh":
+			Refresh()
+		case "retry":
+			select {
+			case retries <- struct{}{}:
+			default:
+			}
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 const mostRetries = 10_000
 
 func main() {
-	// The producer's own client refreshes only before an attempt: in the background it might ask behind a held request.
+	// The producer's own client refreshes only before an attempt, or when told: in the background it might ask behind a held request.
 	watcher := sarama.NewConfig()
 	watcher.Metadata.RefreshFrequency = lines.Pause
 	connect(watcher)
@@ -32,6 +32,7 @@ func main() {
 		return 0
 	}
 	client = connect(config)
+	lines.Refresh = func() { refresh(client) }
 	producer, err := sarama.NewAsyncProducerFromClient(client)
 	if err != nil {
 		log.Fatal(err)
