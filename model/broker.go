@@ -33,6 +33,7 @@ func (k *kafka) stop(s *State, b BrokerID) {
 	if k.served(s, b) {
 		t.controller.Stopping &^= b.set()
 		t.controller.Fenced |= b.set()
+		k.forgetLeader(t, b)
 	}
 	k.take(Step{Action: Stop, Broker: b})
 }

@@ -18,6 +18,8 @@ type Producer struct {
 
 	// AnyOrder: each record is retried on a timer of its own, so others may pass it, as in KafkaJS.
 	AnyOrder bool
+	// RetriesInOrder: even without idempotence the oldest batch is retried first, as in librdkafka.
+	RetriesInOrder bool
 	// NumbersEachAttempt: a batch takes the next sequence whenever it is sent, and a failure gives
 	// one back, as in KafkaJS. Another batch can then be taken for its retry.
 	NumbersEachAttempt bool
@@ -46,6 +48,8 @@ type Producer struct {
 	ClosesFenced bool
 	// TakesOldMetadata: it compares no leader epochs, so a broker can send it back to an earlier leader.
 	TakesOldMetadata bool
+	// ForgetsEpoch: it compares them, but forgets the last when its leader is fenced, as librdkafka does from 2.10.
+	ForgetsEpoch bool
 	// Resends: the product around the library hands a failed record over again, as a new one. It does so
 	// once if retries are counted, and else without end.
 	Resends bool

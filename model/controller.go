@@ -63,6 +63,7 @@ func (k *kafka) fence(s *State, b BrokerID) {
 	}
 	t.controller.Fenced |= b.set()
 	t.controller.Stopping &^= b.set()
+	k.forgetLeader(t, b)
 	leaving := b
 	if s.controller.Stopping.Has(b) {
 		// It has left already. Kafka fences it at any time since, and an election then is an Elect here.
@@ -123,6 +124,9 @@ func (k *kafka) unfence(s *State, b BrokerID) {
 func (k *kafka) admit(s *State, b BrokerID) {
 	s.controller.Fenced &^= b.set()
 	s.Replica(b).starting = false
+	if k.config.Producer.ClosesFenced && s.controller.Leader == b {
+		k.announce(s, b) // It was elected while fenced (KAFKA-19522), and the producer may have left it since.
+	}
 	for other := range s.Brokers().All {
 		if r := s.Replica(other); r.nInbox > 0 && other != b && k.config.Protocol.OneMetadataLog {
 			r.inbox[r.nInbox-1].thenUnfenced |= b.set()

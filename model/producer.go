@@ -85,6 +85,23 @@ func (k *kafka) announce(s *State, b BrokerID) {
 	}
 }
 
+// forgetLeader is rd_kafka_toppar_forget_leader, for b, which has just been fenced. Old metadata can then name
+// any deposed leader, but one that knows better would only refuse.
+func (k *kafka) forgetLeader(s *State, b BrokerID) {
+	l := &s.producer.leaders
+	if !k.config.Producer.ForgetsEpoch || !l.has(b) {
+		return
+	}
+	for epoch := s.controller.LeaderEpoch; epoch > 0; epoch-- {
+		for d := range s.where(func(r *Replica) bool { return r.Leads() && r.epoch == epoch-1 }).All {
+			if !l.has(d) {
+				s.overflowed = s.overflowed || l.len() == leaderListLen
+				*l = (*l<<brokerBits | leaderList(d)) & (1<<(leaderListLen*brokerBits) - 1)
+			}
+		}
+	}
+}
+
 // open is the records sent whose outcome the application has not been told.
 func (p *producer) open() RecordSet { return p.started &^ p.acked &^ p.failed }
 
@@ -237,8 +254,8 @@ func (k *kafka) takeSequence(s *State) sequence {
 
 // enqueue is RecordAccumulator.reenqueue: to the front, or with idempotence in sequence order.
 func (k *kafka) enqueue(p *producer, r Record) {
-	at := 0
-	for k.config.Producer.Idempotence && p.queue[at] != 0 && p.queue[at] < r {
+	c, at := &k.config.Producer, 0
+	for (c.Idempotence || c.RetriesInOrder) && p.queue[at] != 0 && p.queue[at] < r {
 		at++
 	}
 	copy(p.queue[at+1:], p.queue[at:])

@@ -86,13 +86,14 @@ func randomScenario(random *rand.Rand, size size) scenario {
 		p.OnSequenceError, p.AnyOrder = BumpEpoch, oneIn(5)
 		if oneIn(3) {
 			p.OnExpiry, p.FreeRetries, p.OldestDecides = Expiration(random.IntN(int(expirations))), oneIn(2), oneIn(4)
-			p.Drains = p.OnExpiry == AwaitAnswer
+			p.Drains, p.RetriesInOrder = p.OnExpiry == AwaitAnswer, p.FreeRetries
 		}
 	} else if oneIn(2) {
 		oneOf(random, otherClients...)(p)
 	}
 	c.Producer.TakesOldMetadata = oneIn(4)
 	c.Producer.ClosesFenced = c.Producer.OnExpiry == CloseConnection || c.Producer.OnExpiry == AwaitAnswer
+	c.Producer.ForgetsEpoch = c.Producer.OnExpiry == CloseConnection && !c.Producer.TakesOldMetadata
 	c.Producer.Resends = c.Producer.Resends || !c.Producer.Idempotence && oneIn(8)
 	for range size.faults {
 		c.faults[oneOf(random, Fault(random.IntN(int(ZoneCrash))), Crash, Partition, PowerLoss)]++

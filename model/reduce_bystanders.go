@@ -37,11 +37,15 @@ func (m *Model) bystander(s *State, b BrokerID) bool {
 	return true
 }
 
-// mindsFencing reports that the producer has a request to b, or may send one, which it would give up if b were fenced.
+// mindsFencing reports that b's being fenced could make the producer give up a request, or go back to another leader.
 func (k *kafka) mindsFencing(s *State, b BrokerID) bool {
-	r, p := s.Replica(b), &s.producer
-	return k.config.Producer.ClosesFenced && r.up && !r.starting &&
-		(p.connection(b).n > 0 || p.leaders.has(b) && !k.doneSending(p, k.ahead(s)))
+	r, p, c := s.Replica(b), &s.producer, &k.config.Producer
+	if !c.ClosesFenced && !c.ForgetsEpoch {
+		return false
+	}
+	maySend := p.leaders.has(b) && !k.doneSending(p, k.ahead(s))
+	return c.ClosesFenced && r.up && !r.starting && (maySend || p.connection(b).n > 0) ||
+		c.ForgetsEpoch && maySend && !s.controller.Fenced.Has(b)
 }
 
 func fenceMatters(m *Model, from, _ *State, step Step) bool {

@@ -18,7 +18,7 @@ var hurriedRequests = reduction{
 	levels: keepsVerdicts, preserves: hurriedFailures.preserves, survives: hurriedFailures.survives,
 	// In those clients a failed attempt changes what a later one can meet.
 	suits: func(k *kafka) bool {
-		return onlyAnswersEndBatches(k) && !k.config.Producer.SharesEpoch && !k.stopsIfUnknown()
+		return onlyAnswersEndBatches(k) && !k.config.Producer.SharesEpoch && !k.config.Producer.ForgetsEpoch && !k.stopsIfUnknown()
 	},
 	filters: map[Action]filter{Send: handleAtOnce},
 }

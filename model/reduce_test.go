@@ -111,6 +111,12 @@ func TestReductionsKeepTheCloseOfAFencedBroker(t *testing.T) {
 	}
 }
 
+func TestReductionsKeepTheWayBackToADeposedLeader(t *testing.T) {
+	t.Parallel()
+	c := Config{RF: 2, MinISR: 1, Records: 2, Protocol: newestProtocol(), Producer: Producer{Acks: Acks1, MaxInFlight: 1, ForgetsEpoch: true}}
+	wantSameSights(t, scenario{Config: c, faults: FaultSet{Partition: 1, Crash: 1}})
+}
+
 func wantSameSights(t *testing.T, c scenario) {
 	t.Helper()
 	search := func(reduction Reduction) map[sight]int {

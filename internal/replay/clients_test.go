@@ -42,6 +42,7 @@ var mishaps = []mishap{
 		name: "old-metadata", settings: "rf=2", script: "rebalance b2; lead b2; send b2 A; append A; drop; send b1 A",
 		needs: func(p *model.Producer) *bool { return &p.TakesOldMetadata },
 	},
+	{name: "forgotten-epoch", settings: "rf=2", script: "partition b1; fence b1; lead b2; send b2 A; append A; crash b2; fence b2; disconnect; send b1 A"},
 	{
 		name: "fenced-broker", settings: "rf=1", script: "send A; append A; partition b1; fence b1; close-fenced b1", plain: true,
 		needs: func(p *model.Producer) *bool { return &p.ClosesFenced },
@@ -105,6 +106,8 @@ func (m mishap) suits(s settings.Settings, config model.Config) bool {
 		return s.Client.Profile().Options.Retries != "" && config.Producer.Untried&model.LastRetry == 0
 	case strings.Contains(m.script, "expire"):
 		return producer.Expires(s.Client.Library) && config.Producer.Untried&model.Expiry == 0
+	case m.name == "forgotten-epoch":
+		return config.Producer.ForgetsEpoch
 	case strings.Contains(m.script, "renumber"):
 		return s.Client.Library == clients.Java || s.Client.Library == clients.Librdkafka || s.Client.Library == clients.FranzGo
 	}

@@ -80,6 +80,7 @@ func (d *driver) createTopic(ctx context.Context) (err error) {
 		Name: topic, ID: d.client.topicID, OtherPartition: has(d.Trace, model.Renumber),
 		ListsAll: d.library.Hold != producer.NoLeader, AnswersAtOnce: d.Settings.Client.Library == clients.Librdkafka,
 		AsksAtRandom: d.Settings.Client.Library == clients.Sarama,
+		ListsDead:    d.Settings.Model(1).Producer.ForgetsEpoch && d.Trace.GoesBack() && !has(d.Trace, model.Fence) && !has(d.Trace, model.Stop),
 	}, addrs)
 	if err == nil && d.library.Hold != producer.NoLeader {
 		d.front.ShowLeader(d.firstLeader(), 0)

@@ -113,10 +113,7 @@ func (d *driver) closeFenced(ctx context.Context, s step) error {
 		return err
 	}
 	d.front.Unlist(s.broker())
-	if err := d.producer().Refresh(); err != nil {
-		return err
-	}
-	closed := plain(func() bool { return !d.front.Connected(s.broker()) })
+	closed := func() (bool, error) { return !d.front.Connected(s.broker()), d.producer().Refresh() }
 	if err := d.expect(ctx, fmt.Sprintf("the producer keeps its connection to %s", s.broker()), closed); err != nil {
 		return err
 	}

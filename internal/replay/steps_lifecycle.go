@@ -99,7 +99,7 @@ func (d *driver) assignEarly(ctx context.Context, s step) error {
 	broker := s.broker()
 	if d.unregistered[broker] {
 		d.notes = append(d.notes, fmt.Sprintf("the link of %s repeated the report of its new disk; the broker does that only by chance, or if the answer is lost", broker))
-		return d.controller.RepeatAssignment(ctx, d.cluster.Addr(cluster.Controller), broker)
+		return d.controller.RepeatAssignment(ctx, broker)
 	}
 	d.unregistered[broker] = true
 	reported := d.controller.HoldRegistration(broker)

@@ -80,7 +80,9 @@ var corrections = []correction{
 	{3, "this client has its own rules for a batch that is refused, expires or runs out of retries", withoutOwnRetries, withAnyFault},
 	{
 		3, "old metadata can send this producer back to a deposed leader",
-		func(c *model.Config, _ settings.Settings) { c.Producer.TakesOldMetadata = false },
+		func(c *model.Config, _ settings.Settings) {
+			c.Producer.TakesOldMetadata, c.Producer.ForgetsEpoch = false, false
+		},
 		func(c model.Config, b check.Bounds) bool { return c.RF > 1 && b.MaxFaults > 0 },
 	},
 	{
@@ -118,7 +120,7 @@ func withoutOwnRetries(c *model.Config, s settings.Settings) {
 		p.Retries = clients.Unlimited
 	}
 	p.OnExpiry, p.RetriesAlone, p.AcksEarlier, p.FreeRetries, p.StopsIfUnknown = model.KeepRequest, false, false, false, false
-	p.OldestDecides, p.RetriesUntilKnown, p.SharesEpoch = false, false, false
+	p.OldestDecides, p.RetriesUntilKnown, p.SharesEpoch, p.RetriesInOrder = false, false, false, false
 }
 
 func likeJava(c *model.Config, s settings.Settings) {

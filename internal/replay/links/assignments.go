@@ -37,9 +37,9 @@ func (c *Controller) HoldRegistration(broker cluster.Node) (reported func() bool
 	return func() bool { return c.link(broker).assignment != nil }
 }
 
-// RepeatAssignment sends a broker's report to the controller at addr again, as the broker does if the answer is lost.
-func (c *Controller) RepeatAssignment(ctx context.Context, addr string, broker cluster.Node) error {
-	_, err := proxy.Ask(ctx, addr, c.link(broker).assignment)
+// RepeatAssignment sends a broker's report to the controller again, as the broker does if the answer is lost.
+func (c *Controller) RepeatAssignment(ctx context.Context, broker cluster.Node) error {
+	_, err := proxy.Ask(ctx, c.target, c.link(broker).assignment)
 	return err
 }
 

@@ -15,6 +15,8 @@ import (
 // the reports of new disks.
 type Controller struct {
 	*proxy.Proxy
+	// target is the controller's own address.
+	target string
 
 	mu      sync.Mutex
 	brokers map[cluster.Node]*brokerLink
@@ -41,12 +43,12 @@ type brokerLink struct {
 
 // NewController stands in front of the controller at addr, until ctx ends.
 func NewController(ctx context.Context, addr string) (*Controller, error) {
-	c := &Controller{brokers: map[cluster.Node]*brokerLink{}}
+	c := &Controller{target: addr, brokers: map[cluster.Node]*brokerLink{}}
 	var err error
 	if c.Proxy, err = proxy.Listen(ctx, addr, c.handle); err != nil {
 		return nil, err
 	}
-	go c.renewSessions(ctx, addr)
+	go c.renewSessions(ctx)
 	return c, nil
 }
 

@@ -35,6 +35,8 @@ type Topic struct {
 	ListsAll bool
 	// AnswersAtOnce lets metadata overtake held requests, for a client that pairs answers by their correlation ids.
 	AnswersAtOnce bool
+	// ListsDead keeps the DeadLeader listed. Otherwise it leaves the metadata with its term, as a leader that is fenced does.
+	ListsDead bool
 	// AsksAtRandom lists the directory's aliases, so that such a client hardly ever asks behind a held request.
 	AsksAtRandom bool
 	// OtherPartition adds partition 1, which no broker has. The directory leads it, and has forgotten the producer.
@@ -97,7 +99,7 @@ func (p *Producer) metadata(request *kmsg.MetadataRequest) kmsg.Response {
 	if p.leader == NoLeader {
 		partitions[0].ErrorCode = kerr.LeaderNotAvailable.Code
 	}
-	if p.leader == DeadLeader {
+	if p.leader == DeadLeader || p.topic.ListsDead {
 		response.Brokers = append(response.Brokers, kmsg.MetadataResponseBroker{NodeID: int32(DeadLeader), Host: "127.0.0.1"})
 	}
 	if p.topic.OtherPartition {

@@ -77,7 +77,7 @@ func (c *Controller) handleHeartbeat(call *proxy.Call, heartbeat *kmsg.BrokerHea
 	call.Answer(timeout)
 }
 
-func (c *Controller) renewSessions(ctx context.Context, addr string) {
+func (c *Controller) renewSessions(ctx context.Context) {
 	for ticks := time.Tick(HeartbeatInterval); ; {
 		select {
 		case <-ctx.Done():
@@ -85,7 +85,7 @@ func (c *Controller) renewSessions(ctx context.Context, addr string) {
 		case <-ticks:
 		}
 		for _, heartbeat := range c.renewals() {
-			_, _ = proxy.Ask(ctx, addr, heartbeat) // the next tick tries again
+			_, _ = proxy.Ask(ctx, c.target, heartbeat) // the next tick tries again
 		}
 	}
 }

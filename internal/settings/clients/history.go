@@ -49,7 +49,7 @@ var librdkafka = []step{
 		*p = Profile{
 			Plain: Options{model.AcksAll, 2, 1_000_000}, Idempotent: Options{model.AcksAll, Unlimited, 5},
 			Idempotence: OptIn, Needs: Needs{Retries: true, MaxInFlight: 5},
-			PlainRules: model.Producer{OnExpiry: model.CloseConnection, FreeRetries: true},
+			PlainRules: model.Producer{OnExpiry: model.CloseConnection, FreeRetries: true, RetriesInOrder: true},
 			IdempotentRules: model.Producer{
 				OnSequenceError: model.FailProducer, OnExpiry: model.CloseConnection, FreeRetries: true,
 				Drains: true, RetriesAlone: true, AcksEarlier: true, StopsIfUnknown: true, SharesEpoch: true,
@@ -62,7 +62,7 @@ var librdkafka = []step{
 	}},
 	{release.V(1, 5, 1), func(p *Profile) { p.Plain.Retries = Unlimited }},
 	{release.V(2, 1, 0), func(p *Profile) { p.ComparesEpochs = true }},
-	{release.V(2, 10, 0), func(p *Profile) { p.ClosesFenced = true }},
+	{release.V(2, 10, 0), func(p *Profile) { p.ClosesFenced, p.ForgetsEpoch = true, true }},
 }
 
 // From kgo.defaultCfg, cfg.validate and sink. It compares leader epochs, but believes the sixth old answer in a row.

@@ -23,6 +23,8 @@ type Profile struct {
 	PlainRules, IdempotentRules model.Producer
 	// ComparesEpochs: it ignores metadata with an older leader epoch than it has seen.
 	ComparesEpochs bool
+	// ForgetsEpoch: it does so only until the metadata stops listing its leader.
+	ForgetsEpoch bool
 	// ClosesFenced: it does not await the answers of a broker that the metadata has stopped listing.
 	ClosesFenced bool
 	// Splits: it halves a batch that the broker finds too large.
@@ -115,7 +117,7 @@ func (p Profile) Producer(o Options, idempotent bool) model.Producer {
 	}
 	producer.Acks, producer.Idempotence, producer.Retries, producer.MaxInFlight = o.Acks, idempotent, o.Retries, o.MaxInFlight
 	producer.TakesOldMetadata, producer.NeverSplits, producer.Resends = !p.ComparesEpochs, !p.Splits, p.Resends != nil && p.Resends(o.Retries)
-	producer.ClosesFenced = p.ClosesFenced
+	producer.ClosesFenced, producer.ForgetsEpoch = p.ClosesFenced, p.ForgetsEpoch
 	if idempotent && p.RetriesWithoutEnd {
 		producer.Retries = Unlimited
 	}

@@ -32,7 +32,7 @@ func main() {
 		return 0
 	}
 	client = connect(config)
-	lines.Refresh = func() { refresh(client) }
+	lines.Refresh = func() { go refresh(client) }
 	producer, err := sarama.NewAsyncProducerFromClient(client)
 	if err != nil {
 		log.Fatal(err)
