@@ -64,6 +64,9 @@ type Config struct {
 	CapsMinISR bool
 	Completion Completion
 	Timing     Timing
+	// LeaderlessKeepsEpoch is untrue of Kafka. Traces that were saved with it have no new leader epoch where a replica
+	// is removed from a partition without a leader.
+	LeaderlessKeepsEpoch bool
 }
 
 // Protocol is what differs between Kafka releases. The zero value has none of these rules.

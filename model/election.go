@@ -186,13 +186,15 @@ func (k *kafka) commit(s *State, leader BrokerID, ch change, keepsEpoch bool) {
 	c, isr := &s.controller, ch.isr
 	old := *c
 	c.Leader, c.ISR, c.ELR, c.Assignment = leader, isr, ch.elr, ch.Assignment
-	if leader == old.Leader && (isr == old.ISR && c.Outside == old.Outside || leader == 0) {
+	// PartitionChangeBuilder.triggerLeaderEpochBumpForReplicaReassignmentIfNeeded does not ask whether there is a leader.
+	removes := c.Outside&^old.Outside != 0 && (leader != 0 || !k.config.LeaderlessKeepsEpoch)
+	if leader == old.Leader && !removes && (isr == old.ISR && c.Outside == old.Outside || leader == 0) {
 		if *c != old {
 			k.outdateProposal(s)
 		}
 		return
 	}
-	if leader != old.Leader || !keepsEpoch && old.ISR&^isr != 0 || c.Outside&^old.Outside != 0 {
+	if leader != old.Leader || !keepsEpoch && old.ISR&^isr != 0 || removes {
 		if c.LeaderEpoch == maxEpoch {
 			s.overflowed = true
 			return

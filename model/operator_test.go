@@ -112,6 +112,14 @@ func TestAJoinerMovesTheWatermarkThatALowerMinISRHasFreed(t *testing.T) {
 	}
 }
 
+func TestACancelBumpsTheEpochOfAPartitionWithoutALeader(t *testing.T) {
+	m := New(withStory(1, Event{Verb: MoveReplicas, Replicas: [MaxRF]BrokerID{2}}, Event{Verb: CancelMove}), Options{Faults: FaultSet{Crash: 1}})
+	s := takeSteps(t, m, initial(m), Step{Action: Kill, Broker: 1}, Step{Action: Fence, Broker: 1}, Step{Action: Reassign}, Step{Action: CancelReassign})
+	if c := s.controller; c.Leader != 0 || c.LeaderEpoch != 2 {
+		t.Errorf("got %+v, want no leader in epoch 2", c)
+	}
+}
+
 func TestADroppedReplicaDeletesItsLogWhileALeaderStillListsIt(t *testing.T) {
 	move := func(to ...BrokerID) Event {
 		e := Event{Verb: MoveReplicas}

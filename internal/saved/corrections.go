@@ -101,6 +101,10 @@ var corrections = []correction{
 		},
 	},
 	{
+		3, "removing a replica starts a new leader epoch even without a leader",
+		func(c *model.Config, _ settings.Settings) { c.LeaderlessKeepsEpoch = true }, nil,
+	},
+	{
 		3, "with acks=0, a request that is only partly written is sent again", nil,
 		func(c model.Config, b check.Bounds) bool {
 			return c.Producer.Acks == model.Acks0 && c.Records > 1 && b.MaxFaults > 0
