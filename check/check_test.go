@@ -51,7 +51,7 @@ func newSearch(t *testing.T, question Question) *questionSearch {
 	}
 	r := driver.NewRunner(Options{Workers: 1})
 	t.Cleanup(r.Close)
-	return newQuestionSearch(r, newKnownLosses(), k, false)
+	return newQuestionSearch(r, newProofs(), k, false)
 }
 
 // fewerIfShort chooses how many seeds or cases to run.
@@ -204,7 +204,7 @@ func TestARunThatOutgrowsTheStateIsUnknown(t *testing.T) {
 	q.bounds.MaxFaults, q.bounds.Faults[fault.Drop] = 7, 7
 	r := driver.NewRunner(Options{Coverage: true}) // Coverage keeps the abstractions from deciding it first.
 	defer r.Close()
-	got, err := newQuestionSearch(r, newKnownLosses(), q, true).answer(t.Context())
+	got, err := newQuestionSearch(r, newProofs(), q, true).answer(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

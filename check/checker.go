@@ -34,7 +34,7 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		return nil, err
 	}
 	if c.cache == nil {
-		c.cache = driver.NewCache(searchWith(newKnownLosses()))
+		c.cache = driver.NewCache(searchWith(newProofs()))
 	}
 	r := driver.NewRunner(c.Options)
 	defer r.Close()
@@ -107,13 +107,13 @@ func (c *Checker) recall(ctx context.Context, r *driver.Runner, k key, traced bo
 }
 
 // searchWith answers what the cache does not know.
-func searchWith(losses *knownLosses) driver.SearchFunc[key, Result] {
+func searchWith(proofs *proofs) driver.SearchFunc[key, Result] {
 	return func(ctx context.Context, r *driver.Runner, k key, traced bool) (result Result, reason Reason, err error) {
 		start := time.Now()
 		if k.setup != nil {
 			result, err = answerSetup(ctx, r, k, traced)
 		} else {
-			result, err = newQuestionSearch(r, losses, k, traced).answer(ctx)
+			result, err = newQuestionSearch(r, proofs, k, traced).answer(ctx)
 		}
 		result.Stats.Seconds = time.Since(start).Seconds()
 		if result.Incomplete != nil {

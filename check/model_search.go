@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 
 	"kafkamc/explore"
 	"kafkamc/fault"
@@ -19,30 +20,31 @@ type modelSearch struct {
 	violated map[fault.Set]explore.Set
 	// needsForgetting has the properties that each set can break only if a leader forgets a batch: it refuses
 	// the retry of a batch that is in its log but no longer in its cache.
-	needsForgetting map[fault.Set]explore.Set
+	needsForgetting map[fault.Set]forgetting
+	// caches are shared with the helpers.
+	*caches
+}
+
+// forgetting is the properties that need a forgotten batch, with the model.Options.Terms of their fault set.
+type forgetting struct {
+	properties explore.Set
+	terms      uint8
 }
 
 // A searchSetup is how a modelSearch uses the engine.
 type searchSetup struct {
-	scope  *driver.Scope
-	budget budget
+	scope *driver.Scope
+	// stateLimit is the most that one search of the exact or the relaxed model may visit. Zero is no limit.
+	stateLimit int64
 	// coverage, unless nil, counts the steps that the searches take.
 	coverage map[string]int64
-}
-
-// A budget bounds the searches of the exact and the relaxed model. The zero value is unlimited.
-type budget struct {
-	// states is the most that one search may visit.
-	states int64
-	// deterministic makes every beam search serial. A parallel one finds a violation only on some runs. If the
-	// exact search after it may give up, the result would differ from run to run.
-	deterministic bool
 }
 
 func (qs *questionSearch) newModelSearch(config model.Config, setup searchSetup) *modelSearch {
 	return &modelSearch{
 		questionSearch: qs, config: config, searchSetup: setup,
-		violated: map[fault.Set]explore.Set{}, needsForgetting: map[fault.Set]explore.Set{},
+		violated: map[fault.Set]explore.Set{}, needsForgetting: map[fault.Set]forgetting{},
+		caches: &caches{},
 	}
 }
 
@@ -56,6 +58,7 @@ func (ms modelSearch) inNewScope() *modelSearch {
 func (ms *modelSearch) runPasses(ctx context.Context, set fault.Set, open explore.Set) (explore.Set, error) {
 	violated, err := driver.RunPasses(ctx, ms.passes(set), set, open)
 	ms.violated[set] |= violated
+	ms.noteLosses(set, violated)
 	return violated, err
 }
 
@@ -88,26 +91,36 @@ func (ms *modelSearch) shortest(ctx context.Context, f *modelFactory, p invarian
 }
 
 // exactModel is the model without an abstraction, for a search for the properties of open. It is reduced and
-// pruned as far as the strategy allows. losses, if any, are from neededLosses.
-func (ms *modelSearch) exactModel(
-	set fault.Set, properties []invariants.Property, reduction model.Reduction, open explore.Set, losses ...model.Abstraction,
-) *modelFactory {
+// pruned as far as the strategy allows.
+func (ms *modelSearch) exactModel(set fault.Set, properties []invariants.Property, reduction model.Reduction, open explore.Set) *modelFactory {
 	options := model.Options{Faults: set, Reduction: min(reduction, ms.strategy.maxReduction)}
 	f := &modelFactory{config: ms.config, properties: properties, options: options}
 	if !ms.strategy.pruning {
 		return f
 	}
 	ahead := lookaheads{config: ms.config, faults: set, memo: ms.memo}
-	if open&^ms.needsForgetting[set] == 0 {
-		f.options.NeedsForgetting = true
-		f.pruners = append(f.pruners, ahead.cannotForget)
-	}
-	if len(losses) > 0 {
-		f.pruners = append(f.pruners, ahead.cannotLose(losses))
+	if need := ms.needsForgetting[set]; open&^need.properties == 0 {
+		f.options.NeedsForgetting, f.options.Terms = true, need.terms
+		f.pruners = append(f.pruners, ahead.cannotForget())
 	}
 	// The memo outlives this search, so its answers must cover all properties of the question.
 	if preserved := ahead.preservedAfterElection(members(ms.properties)); preserved != 0 {
 		f.pruners = append(f.pruners, ahead.safeAfterElection(preserved))
 	}
 	return f
+}
+
+// modelForTrace is the exact model with the reductions that keep each step of a run that breaks p.
+func (ms *modelSearch) modelForTrace(ctx context.Context, set fault.Set, p invariants.Property) (*modelFactory, error) {
+	if ms.strategy.pruning {
+		if _, err := ms.learnNeedForForgetting(ctx, set, bit(p)); err != nil {
+			return nil, err
+		}
+	}
+	f := ms.exactModel(set, []invariants.Property{p}, model.KeepTraces, bit(p))
+	needsLoss, err := ms.needsLoss(ctx, set, p)
+	if needsLoss {
+		f.pruners = slices.Insert(f.pruners, 0, lookaheads{config: ms.config, faults: set, memo: ms.memo}.cannotLose())
+	}
+	return f, err
 }

@@ -59,10 +59,6 @@ func (f *modelFactory) models(ctx context.Context) func() explore.Model[model.St
 	return func() explore.Model[model.State] { return f.make(ctx) }
 }
 
-func (f *modelFactory) beamModels(ctx context.Context) func() explore.BeamModel[model.State] {
-	return func() explore.BeamModel[model.State] { return f.make(ctx) }
-}
-
 // withoutOldMetadata is a factory whose producer never goes back to older metadata. Its pruners still allow for
 // that, because other searches share their memo.
 func (f modelFactory) withoutOldMetadata() *modelFactory {
@@ -91,6 +87,5 @@ func (f *modelFactory) addCoverage(total map[string]int64) {
 // steps are those of the run that the engine's choices make from the initial state.
 func (f *modelFactory) steps(choices []int) []model.Step {
 	m := f.monitored()
-	steps, _ := m.decode(m.initial(), choices)
-	return steps
+	return m.decode(m.initial(), choices)
 }

@@ -22,7 +22,7 @@ func monitor(config model.Config, options model.Options, properties []invariants
 
 // Broken implements explore.Model. Anything may follow a state that has overflowed, so it counts as breaking everything.
 func (m monitored) Broken(s *model.State) (broken explore.Set) {
-	if s.Overflowed() {
+	if s.Overflowed() || s.HasNoLogs() && s.Unsafe() {
 		return ^explore.Set(0)
 	}
 	if s.Unmodelled() {
@@ -41,13 +41,11 @@ func (m monitored) initial() (s model.State) {
 	return s
 }
 
-// decode turns the engine's choices into a run from start. Each choice is the index of a successor.
-// steps[i] leads from states[i] to states[i+1].
-func (m monitored) decode(start model.State, choices []int) (steps []model.Step, states []model.State) {
-	states = append(make([]model.State, 0, len(choices)+1), start)
+// decode turns the engine's choices into a run from s. Each choice is the index of a successor.
+func (m monitored) decode(s model.State, choices []int) []model.Step {
+	steps := make([]model.Step, len(choices))
 	for i, skip := range choices {
-		next, step, _ := m.Successor(&states[i], func(model.Step) bool { skip--; return skip < 0 })
-		steps, states = append(steps, step), append(states, next)
+		s, steps[i], _ = m.Successor(&s, func(model.Step) bool { skip--; return skip < 0 })
 	}
-	return steps, states
+	return steps
 }

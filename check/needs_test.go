@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kafkamc/fault"
+	"kafkamc/internal/driver"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -62,10 +63,10 @@ func TestAStallSearchThatPassesItsLimitIsUnknown(t *testing.T) {
 	qs := newSearch(t, ask(t, "min-isr=2", 2, 2, "crash:2"))
 	config := qs.config
 	config.Timing = model.Prompt
-	for limited, want := range map[budget]Verdict{{states: 10, deterministic: true}: Unknown, stallBudget: Holds} {
-		ms := qs.newModelSearch(config, searchSetup{scope: qs.NewScope(), budget: limited})
-		if got, err := ms.recheck(t.Context(), violation{fault.Set{fault.Crash: 2}, invariants.NoDuplicate}); got != want || err != nil {
-			t.Errorf("within %d states: got %s and %v, want %s", limited.states, got, err, want)
+	for limit, want := range map[int64]Verdict{10: Unknown, stallLimit: Holds} {
+		ms := qs.newModelSearch(config, searchSetup{scope: qs.NewScope(), stateLimit: limit})
+		if got, err := ms.recheck(t.Context(), driver.Job{Faults: fault.Set{fault.Crash: 2}, Open: bit(invariants.NoDuplicate)}); got != want || err != nil {
+			t.Errorf("within %d states: got %s and %v, want %s", limit, got, err, want)
 		}
 	}
 }

@@ -16,6 +16,7 @@ func TestEachPassAgreesWithAPlainSearch(t *testing.T) {
 	for _, c := range [][2]string{
 		{"rf=2 acks=1 retries=2", "crash:1 power-loss:1"},
 		{"rf=2 min-isr=2 retries=2", "crash:1 drop:1"},
+		{"rf=2 retries=1", "crash:1 disk-loss:1"},
 	} {
 		question := ask(t, c[0]+" fresh-producer=false", 1, 2, c[1])
 		qs, plain := newSearch(t, question), plainSearch{question, map[plainKey]plainFinding{}}

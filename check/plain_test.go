@@ -295,7 +295,7 @@ func TestPruningForAForgottenBatchAgreesWithAPlainSearch(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if ms.needsForgetting[set] == 0 {
+			if ms.needsForgetting[set].properties == 0 {
 				continue
 			}
 			want, _ := plainSearch{question, nil}.timed(set, invariants.NoDuplicate, []bool{false}, timing)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"slices"
 
 	"kafkamc/explore"
 	"kafkamc/fault"
@@ -16,14 +15,6 @@ type pruner func(s *model.State, open explore.Set) bool
 
 // A newPruner makes the pruner of one worker, which may have scratch space of its own.
 type newPruner func(ctx context.Context) pruner
-
-// outsidePhases prunes every state whose phase is not listed. Unlike the other pruners it drops runs that may be
-// violations, so its search proves nothing.
-func outsidePhases(phases map[model.Phase]bool) newPruner {
-	return func(context.Context) pruner {
-		return func(s *model.State, _ explore.Set) bool { return !phases[s.Phase()] }
-	}
-}
 
 // lookaheads makes pruners that map a state into an abstraction and search on from there. The abstraction has
 // every real run, so what it cannot reach, the state cannot.
@@ -43,43 +34,22 @@ func (l lookaheads) options(a model.Abstraction) model.Options {
 	return model.Options{Faults: l.faults, Reduction: model.KeepVerdicts, Abstraction: a}
 }
 
-func (l lookaheads) mayBreak(ctx context.Context, m explore.Model[model.State]) func(*model.State) bool {
-	ahead := explore.NewLookahead(ctx, m, l.memo)
-	return func(s *model.State) bool { return ahead.MayBreak(s) != 0 }
+// ahead makes a pruner of an abstraction without logs. may is its method that maps a state and looks ahead.
+func (l lookaheads) ahead(a model.Abstraction, may func(m *model.Model, s, out *model.State, reachesUnsafe func(*model.State) bool) bool) newPruner {
+	return func(ctx context.Context) pruner {
+		cluster, abstract := monitor(l.untimed(), l.options(a), nil), new(model.State)
+		ahead := explore.NewLookahead[model.State](ctx, cluster, l.memo)
+		reachesUnsafe := func(s *model.State) bool { return ahead.MayBreak(s, ^explore.Set(0)) }
+		return func(s *model.State, _ explore.Set) bool { return !may(cluster.Model, s, abstract, reachesUnsafe) }
+	}
 }
 
 // cannotForget prunes the states from which no leader can come to forget a batch.
-func (l lookaheads) cannotForget(ctx context.Context) pruner {
-	cluster := model.New(l.untimed(), l.options(model.Reloads))
-	mayLead, abstract := l.mayBreak(ctx, reloadMonitor{cluster}), new(model.State)
-	return func(s *model.State, _ explore.Set) bool { return !cluster.MayForget(s, abstract, mayLead) }
-}
+func (l lookaheads) cannotForget() newPruner { return l.ahead(model.Reloads, (*model.Model).MayForget) }
 
-// reloadMonitor is the abstraction model.Reloads with one property: no broker that has restarted is to lead.
-type reloadMonitor struct{ *model.Model }
-
-// Broken implements explore.Model.
-func (reloadMonitor) Broken(s *model.State) explore.Set {
-	if s.ReloadedLeads() {
-		return 1
-	}
-	return 0
-}
-
-// cannotLose prunes the states from which none of the abstractions can lose its tracked entry.
-func (l lookaheads) cannotLose(abstractions []model.Abstraction) newPruner {
-	return func(ctx context.Context) pruner {
-		var mayLose []func(*model.State) bool
-		abstract := new(model.State)
-		for _, a := range abstractions {
-			entry := monitor(l.untimed(), l.options(a), []invariants.Property{trackedProperty(a)})
-			mayBreak := l.mayBreak(ctx, entry)
-			mayLose = append(mayLose, func(s *model.State) bool { return entry.MayLose(s, abstract, mayBreak) })
-		}
-		return func(s *model.State, _ explore.Set) bool {
-			return !slices.ContainsFunc(mayLose, func(may func(*model.State) bool) bool { return may(s) })
-		}
-	}
+// cannotLose prunes the states in and after which no committed entry is lost.
+func (l lookaheads) cannotLose() newPruner {
+	return l.ahead(model.CompleteReplicas, (*model.Model).MayLose)
 }
 
 // preservedAfterElection returns those of the properties for which the post-election abstraction is sound.
@@ -99,7 +69,7 @@ func (l lookaheads) safeAfterElection(preserved explore.Set) newPruner {
 		m := monitor(l.untimed(), l.options(model.Exact), members(preserved))
 		ahead, abstract := explore.NewLookahead[model.State](ctx, m, l.memo), new(model.State)
 		return func(s *model.State, open explore.Set) bool {
-			return open&^preserved == 0 && m.PostElection(s, abstract) && ahead.MayBreak(abstract)&open == 0
+			return open&^preserved == 0 && m.PostElection(s, abstract) && !ahead.MayBreak(abstract, open)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"kafkamc/explore"
+	"kafkamc/fault"
 	"kafkamc/internal/driver"
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
@@ -85,6 +86,7 @@ func (q Question) key() (key, error) {
 func (k key) question() driver.Question {
 	return driver.Question{
 		Bounds: k.bounds.faults(), Properties: k.properties, FirstViolation: k.firstViolation, HasUnmodelled: k.config.Producer.Unmodelled != 0,
+		Most: fault.Set{fault.Expire: k.config.MostExpiries(k.bounds.faults().Kinds())},
 	}
 }
 

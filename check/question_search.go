@@ -17,20 +17,22 @@ type questionSearch struct {
 	key
 	strategy strategy
 	traced   bool
-	outcomes outcomes
-	losses   *knownLosses
-	memo     *explore.Memo
+	// mostExpanded is the highest limit of a best-first search.
+	mostExpanded int64
+	outcomes     outcomes
+	proofs       *proofs
+	memo         *explore.Memo
 	// producers has a search with the question's timing for each producer: an established one, a fresh one, or both in that order.
 	producers []*modelSearch
-	// counterexamples are kept for replay, newest first. Questions do not share them: what a search with
-	// a state limit decides must not depend on which other questions were asked, or when.
-	counterexamples map[invariants.Property][][]model.Step
+	// Questions do not share counterexamples: what a search with a state limit decides must not depend on which
+	// other questions were asked, or when.
+	counterexamples *counterexamples
 }
 
-func newQuestionSearch(r *driver.Runner, losses *knownLosses, q key, traced bool) *questionSearch {
+func newQuestionSearch(r *driver.Runner, proofs *proofs, q key, traced bool) *questionSearch {
 	qs := &questionSearch{
-		Search: r.NewSearch(q.question()), key: q, strategy: strategyFor(r.Options, q.bounds), traced: traced,
-		outcomes: outcomes{}, losses: losses, memo: r.NewMemo(), counterexamples: map[invariants.Property][][]model.Step{},
+		Search: r.NewSearch(q.question()), key: q, strategy: strategyFor(r.Options, q.bounds), traced: traced, mostExpanded: mostExpanded(r.Options),
+		outcomes: outcomes{}, proofs: proofs, memo: r.NewMemo(), counterexamples: &counterexamples{runs: map[invariants.Property][][]model.Step{}},
 	}
 	// The two producers share a scope: a fresh one starts from logs that lack an earlier batch.
 	setup := searchSetup{scope: r.NewScope()}
@@ -73,8 +75,6 @@ func (qs *questionSearch) answer(ctx context.Context) (Result, error) {
 
 // Decide finds the properties of open that set breaks with some producer.
 func (qs *questionSearch) Decide(ctx context.Context, set fault.Set, open explore.Set) (broken explore.Set, err error) {
-	// A caller that only wants a verdict need not know which producers are affected.
-	verdictOnly := qs.firstViolation || qs.alternative
 	for _, producer := range qs.producers {
 		more, err := producer.runPasses(ctx, set, open)
 		broken |= more
@@ -82,15 +82,18 @@ func (qs *questionSearch) Decide(ctx context.Context, set fault.Set, open explor
 			return broken, err
 		}
 		open &^= broken & driver.Unmodelled
-		if verdictOnly {
+		if qs.verdictOnly() {
 			open &^= broken
 		}
 	}
-	if qs.alsoFresh && !verdictOnly {
+	if qs.alsoFresh && !qs.verdictOnly() {
 		qs.noteProducers(set, broken)
 	}
 	return broken, nil
 }
+
+// verdictOnly reports that the caller need not know which producers are affected.
+func (qs *questionSearch) verdictOnly() bool { return qs.firstViolation || qs.alternative }
 
 // noteProducers records the properties that set breaks for only one of the two producers.
 func (qs *questionSearch) noteProducers(set fault.Set, broken explore.Set) {
@@ -114,17 +117,52 @@ func (qs *questionSearch) affectedProducers(set fault.Set, p invariants.Property
 // MinimalUnproved returns the minimal sets for which the abstractions cannot prove the property. It lists them for
 // each producer apart. Otherwise a spurious set of one could hide a larger set that breaks it for the other.
 func (qs *questionSearch) MinimalUnproved(ctx context.Context, property explore.Set) (minimal []fault.Set, err error) {
+	if err := qs.findLosses(ctx, property); err != nil {
+		return nil, err
+	}
 	for _, producer := range qs.producers {
-		minimal = append(minimal, qs.Bounds.Minimal(func(set fault.Set) bool {
-			var unproved explore.Set
-			if err == nil {
-				unproved, err = producer.unproved(ctx, set, property)
-			}
-			return unproved != 0
-		})...)
+		sets, err := producer.minimal(ctx, producer.unproved(producer.mayLose), property)
+		if err != nil {
+			return nil, err
+		}
+		minimal = append(minimal, sets...)
 	}
-	if err == nil && slices.ContainsFunc(minimal, func(set fault.Set) bool { return set.Validate() != nil }) {
-		err = driver.ErrCapacity
+	if slices.ContainsFunc(minimal, isTooLarge) {
+		return nil, driver.ErrCapacity
 	}
-	return minimal, err
+	return minimal, nil
+}
+
+func isTooLarge(set fault.Set) bool { return set.Validate() != nil }
+
+// findLosses looks for a real run with each minimal set that the coarse abstractions cannot prove. Most of these
+// sets have one, which spares the fine abstractions every larger set.
+func (qs *questionSearch) findLosses(ctx context.Context, property explore.Set) error {
+	if !qs.strategy.heuristics || property&(bit(invariants.NoLostAck)|bit(invariants.NoLostRead)) == 0 {
+		return nil
+	}
+	ms := qs.producers[0]
+	sets, err := ms.minimal(ctx, ms.unproved(ms.mayLoseCommitted), property)
+	var jobs []driver.Job
+	for _, set := range slices.SortedFunc(slices.Values(slices.DeleteFunc(sets, isTooLarge)), fault.Set.Compare) {
+		jobs = append(jobs, driver.Job{Faults: set, Open: property})
+	}
+	for i := range qs.Prefetched(ctx, jobs, qs.NewPrefetch()) {
+		if err == nil {
+			_, err = ms.findLoss(ctx, jobs[i].Faults, property)
+		}
+	}
+	return err
+}
+
+// minimal returns the minimal sets for which a pass cannot prove the property.
+func (ms *modelSearch) minimal(ctx context.Context, prove driver.PassFunc, property explore.Set) (sets []fault.Set, err error) {
+	sets = ms.Bounds.Minimal(func(set fault.Set) bool {
+		var unproved explore.Set
+		if err == nil {
+			unproved, err = prove(ctx, set, property)
+		}
+		return unproved != 0
+	})
+	return sets, err
 }

@@ -2,7 +2,9 @@ package check
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"sync"
 
 	"kafkamc/explore"
 	"kafkamc/fault"
@@ -17,9 +19,32 @@ import (
 // maxCounterexamples is how many are kept for each property.
 const maxCounterexamples = 32
 
-func (qs *questionSearch) keepCounterexample(p invariants.Property, steps []model.Step) {
-	kept := qs.counterexamples[p]
-	qs.counterexamples[p] = slices.Insert(kept[:min(len(kept), maxCounterexamples-1)], 0, steps)
+// counterexamples are kept for replay, newest first.
+type counterexamples struct {
+	sync.Mutex
+	runs map[invariants.Property][][]model.Step
+}
+
+func (c *counterexamples) of(p invariants.Property) [][]model.Step {
+	c.Lock()
+	defer c.Unlock()
+	return c.runs[p]
+}
+
+func (c *counterexamples) keep(p invariants.Property, steps []model.Step) {
+	c.Lock()
+	defer c.Unlock()
+	if kept := c.runs[p]; len(steps) > 0 {
+		c.runs[p] = append([][]model.Step{steps}, kept[:min(len(kept), maxCounterexamples-1)]...)
+	}
+}
+
+func (c *counterexamples) clone() *counterexamples { return &counterexamples{runs: maps.Clone(c.runs)} }
+
+// replayed is a counterexample, by the address of its first step, and the faults that it was tried with.
+type replayed struct {
+	run *model.Step
+	set fault.Set
 }
 
 // replayCounterexamples returns the properties of open that an earlier counterexample breaks with the faults of set.
@@ -27,10 +52,14 @@ func (ms *modelSearch) replayCounterexamples(_ context.Context, set fault.Set, o
 	for _, p := range members(open) {
 		m := monitor(ms.config, model.Options{Faults: set}, []invariants.Property{p})
 		s := m.initial()
-		if slices.ContainsFunc(ms.counterexamples[p], func(steps []model.Step) bool { return m.breaksAlong(s, steps) }) {
+		if slices.ContainsFunc(ms.counterexamples.of(p), func(steps []model.Step) bool {
+			breaks, _ := ms.replays.recall(replayed{&steps[0], set}, func() (bool, error) { return m.breaksAlong(s, steps), nil })
+			return breaks
+		}) {
 			violated |= bit(p)
 		}
 	}
+	ms.noteLosses(set, violated)
 	return violated, nil
 }
 

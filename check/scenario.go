@@ -74,7 +74,7 @@ func (qs *questionSearch) breaksWithin(ctx context.Context, events []model.Event
 	if k.config.Validate() != nil {
 		return false, nil // It names a broker that only the missing event adds.
 	}
-	other := newQuestionSearch(qs.Runner, qs.losses, k, false)
+	other := newQuestionSearch(qs.Runner, qs.proofs, k, false)
 	defer func() { qs.Stats.Add(other.Stats) }()
 	broken, err := other.Decide(ctx, set, bit(p))
 	return broken != 0, err

@@ -108,7 +108,7 @@ func TestTraceNamesOnlyTheEventsThatItNeeds(t *testing.T) {
 	}
 }
 
-func TestATraceBeyondTheLimitComesFromABeamSearchAndSaysSo(t *testing.T) {
+func TestATraceBeyondTheLimitComesFromABestFirstSearchAndSaysSo(t *testing.T) {
 	question := askScenario(t, "min-isr=2", "crash b1; crash b2", 2, "")
 	question.Properties = []invariants.Property{invariants.NoDuplicate}
 	shortest := run(t, question, Options{}).Properties[invariants.NoDuplicate].Trace
@@ -116,15 +116,15 @@ func TestATraceBeyondTheLimitComesFromABeamSearchAndSaysSo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	beamTrace := func(workers int) []string {
+	fallback := func(workers int) []string {
 		r := driver.NewRunner(Options{Workers: workers})
 		defer r.Close()
-		trace, err := newQuestionSearch(r, newKnownLosses(), q, true).producers[0].trace(t.Context(), fault.Set{}, invariants.NoDuplicate, 100)
+		trace, err := newQuestionSearch(r, newProofs(), q, true).producers[0].trace(t.Context(), fault.Set{}, invariants.NoDuplicate, 100)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if err := trace.Verify(q.config, invariants.NoDuplicate); err != nil || !trace.ShorterMayExist || shortest.ShorterMayExist {
-			t.Errorf("a shorter one may exist: %t for the beam search, %t for the shortest; error: %v", trace.ShorterMayExist, shortest.ShorterMayExist, err)
+			t.Errorf("a shorter one may exist: %t for the best-first search, %t for the shortest; error: %v", trace.ShorterMayExist, shortest.ShorterMayExist, err)
 		}
 		var texts []string
 		for _, step := range trace.Steps {
@@ -132,8 +132,8 @@ func TestATraceBeyondTheLimitComesFromABeamSearchAndSaysSo(t *testing.T) {
 		}
 		return texts
 	}
-	one := beamTrace(1)
-	if diff := cmp.Diff(one, beamTrace(4)); diff != "" || len(one) < len(shortest.Steps) {
+	one := fallback(1)
+	if diff := cmp.Diff(one, fallback(4)); diff != "" || len(one) < len(shortest.Steps) {
 		t.Errorf("%d steps against the shortest %d (-one worker +four):\n%s", len(one), len(shortest.Steps), diff)
 	}
 }

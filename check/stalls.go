@@ -13,9 +13,9 @@ import (
 	"kafkamc/model"
 )
 
-// stallBudget bounds the searches that ask whether a known violation needs a stall. It does not apply to
+// stallLimit bounds the states of the searches that ask whether a known violation needs a stall. It does not apply to
 // a question that is itself asked with prompt timing.
-var stallBudget = budget{states: 300_000, deterministic: true}
+const stallLimit = 300_000
 
 // A violation is a set of faults with a property that it breaks.
 type violation struct {
@@ -66,7 +66,7 @@ func (qs *questionSearch) searchTimed(
 	// Another timing is another model, so it needs its own scope. Its steps do not count as coverage.
 	setup := searchSetup{scope: qs.NewScope()}
 	if qs.strategy.limits {
-		setup.budget = stallBudget
+		setup.stateLimit = stallLimit
 	}
 	timed := map[*modelSearch]*modelSearch{}
 	for _, producer := range qs.producers {
@@ -75,16 +75,30 @@ func (qs *questionSearch) searchTimed(
 		timed[producer] = qs.newModelSearch(config, setup)
 	}
 	remain = map[violation]*modelSearch{}
-	for _, v := range violations {
-		verdict := Holds
+	jobs, affected := make([]driver.Job, len(violations)), map[driver.Job][]*modelSearch{}
+	for i, v := range violations {
+		jobs[i] = driver.Job{Faults: v.set, Open: bit(v.property)}
+		if qs.HasUnmodelled {
+			jobs[i].Open |= driver.Unmodelled
+		}
 		for _, producer := range qs.affectedProducers(v.set, v.property) {
-			own, err := timed[producer].recheck(ctx, v)
+			affected[jobs[i]] = append(affected[jobs[i]], timed[producer])
+		}
+	}
+	var prefetch driver.Prefetch
+	if !qs.firstViolation {
+		prefetch = qs.prefetch(true, func(job driver.Job) []*modelSearch { return affected[job] })
+	}
+	for i := range qs.Prefetched(ctx, jobs, prefetch) {
+		v, verdict := violations[i], Holds
+		for _, producer := range affected[jobs[i]] {
+			own, err := producer.recheck(ctx, jobs[i])
 			if err != nil {
 				return nil, nil, nil, err
 			}
 			verdict = verdict.And(own)
 			if own == Violated {
-				remain[v] = timed[producer]
+				remain[v] = producer
 				break
 			}
 		}
@@ -100,18 +114,14 @@ func (qs *questionSearch) searchTimed(
 }
 
 // recheck is the verdict with this search's timing, for a violation that was found with any timing.
-func (ms *modelSearch) recheck(ctx context.Context, v violation) (Verdict, error) {
+func (ms *modelSearch) recheck(ctx context.Context, job driver.Job) (Verdict, error) {
 	if ms.firstViolation {
 		return Unknown, nil
 	}
-	open := bit(v.property)
-	if ms.config.Producer.Unmodelled != 0 {
-		open |= driver.Unmodelled
-	}
-	broken, err := ms.runPasses(ctx, v.set, open)
+	broken, err := ms.runPasses(ctx, job.Faults, job.Open)
 	_, cutShort := ms.CutShort(err)
 	switch {
-	case broken&bit(v.property) != 0:
+	case broken&^driver.Unmodelled != 0:
 		return Violated, nil
 	case broken != 0 || cutShort || errors.Is(err, explore.ErrTooFar):
 		return Unknown, nil

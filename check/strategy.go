@@ -8,7 +8,7 @@ type strategy struct {
 	maxReduction model.Reduction
 	// abstractions allows the passes that use an abstraction, and the one that reuses the result of a milder set.
 	abstractions bool
-	// heuristics allows replays, beam searches and the relaxed model.
+	// heuristics allows replays, best-first searches, the relaxed model, and helpers that run them ahead.
 	heuristics bool
 	// pruning allows the exact model to leave out states from which no violation can follow.
 	pruning bool

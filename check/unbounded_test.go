@@ -81,6 +81,22 @@ func TestCompleteListAgreesWithTheExactModel(t *testing.T) {
 	}
 }
 
+func TestTheListsOfTheStandardSetupAreComplete(t *testing.T) {
+	for _, p := range []invariants.Property{invariants.NoDuplicate, invariants.InOrder} {
+		t.Run(p.String(), func(t *testing.T) {
+			t.Parallel()
+			const faults = "rebalance drop expire crash"
+			r := run(t, askAny(t, "min-isr=2 kafka=4.4", faults, p), Options{Workers: 1})
+			if r.Incomplete != nil {
+				t.Errorf("the list is incomplete: %+v", r.Incomplete)
+			}
+			if got, want := r.Properties[p].Mildest(), exactSets(t, ask(t, "min-isr=2 kafka=4.4", 2, 4, faults), p); !slices.Equal(got, want) {
+				t.Errorf("got %v, but the exact model has %v", got, want)
+			}
+		})
+	}
+}
+
 func TestTheAbstractLogHidesNoDeposedLeader(t *testing.T) {
 	for _, c := range []struct {
 		flags, faults string

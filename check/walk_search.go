@@ -24,7 +24,7 @@ func (w Walk) Search(ctx context.Context, properties []invariants.Property, opti
 	}
 	r := driver.NewRunner(options)
 	defer r.Close()
-	ms := newQuestionSearch(r, newKnownLosses(), k, false).producers[0]
+	ms := newQuestionSearch(r, newProofs(), k, false).producers[0]
 	way, err := w.Walk.Search(ms.Search, func(start model.State, further fault.Set) ([]model.Step, bool, error) {
 		all := w.Faults
 		for kind, n := range further {
@@ -57,7 +57,7 @@ func (ms *modelSearch) wayFrom(ctx context.Context, start model.State, all fault
 	}
 	// The walk began at the healthy cluster, so what the abstractions prove from there also holds from here.
 	if ms.strategy.abstractions {
-		if open, err = ms.unproved(ctx, all, open); err != nil {
+		if open, err = ms.unproved(ms.mayLose)(ctx, all, open); err != nil {
 			return nil, false, err
 		}
 	}
@@ -68,13 +68,12 @@ func (ms *modelSearch) wayFrom(ctx context.Context, start model.State, all fault
 		if ms.Stats.States >= limit {
 			return nil, false, explore.ErrTooFar
 		}
-		var losses []model.Abstraction
+		f := ms.exactModel(all, members(ms.properties), model.KeepTraces, goal)
 		if properties := members(goal); len(properties) == 1 {
-			if losses, err = ms.neededLosses(ctx, all, properties[0]); err != nil {
+			if f, err = ms.modelForTrace(ctx, all, properties[0]); err != nil {
 				return nil, false, err
 			}
 		}
-		f := ms.exactModel(all, members(ms.properties), model.KeepTraces, goal, losses...)
 		choices, found, stats, err := explore.Shortest(ctx, ms.scope.Engine(),
 			func() explore.Model[model.State] { return resumed{f.make(ctx), start} }, goal, max(1, limit-ms.Stats.States))
 		ms.Count(stats)
@@ -87,7 +86,7 @@ func (ms *modelSearch) wayFrom(ctx context.Context, start model.State, all fault
 		case found && goal == driver.Unmodelled:
 			ms.Reason = Client
 		case found:
-			steps, _ := f.monitored().decode(start, choices)
+			steps := f.monitored().decode(start, choices)
 			return steps, true, nil
 		}
 	}

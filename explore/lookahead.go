@@ -9,7 +9,6 @@ const (
 	// the engine, which shares it out and reports progress.
 	maxLookaheadWork = 20_000
 	cachedAnswers    = 2048
-	everything       = ^Set(0)
 )
 
 // Lookahead is a small depth-first search for a [Pruner], usually of a simpler model than the
@@ -18,7 +17,8 @@ type Lookahead[S any] struct {
 	packer[S]
 	memo *Memo
 	done <-chan struct{}
-	// work is how many more states the current call of MayBreak may visit.
+	// goal is that of the current call of MayBreak, and work is how many more states it may visit.
+	goal Set
 	work int
 	// stack is Tarjan's: the visited states whose strongly connected component is not complete, oldest first.
 	// positions has their places in it, counted from 1.
@@ -30,7 +30,7 @@ type Lookahead[S any] struct {
 	// cache has the answers last read from the memo. Reading the memo takes a lock and misses the CPU's cache.
 	cache [cachedAnswers]struct {
 		key      memoKey
-		mayBreak Set
+		mayBreak bool
 	}
 }
 
@@ -41,24 +41,25 @@ func NewLookahead[S any](ctx context.Context, model Model[S], memo *Memo) *Looka
 	return l
 }
 
-// MayBreak returns the properties that s or a later state breaks, or all of them if finding out
-// takes too long. It makes s canonical.
-func (l *Lookahead[S]) MayBreak(s *S) Set {
-	l.work = maxLookaheadWork
+// MayBreak reports whether s or a later state breaks a property of goal, and is also true if finding out takes too
+// long. It makes s canonical.
+func (l *Lookahead[S]) MayBreak(s *S, goal Set) bool {
+	l.goal, l.work = goal, maxLookaheadWork
 	return l.visit(s, 0).mayBreak
 }
 
 type visitResult struct {
-	mayBreak Set
+	mayBreak bool
 	// position is Tarjan's lowlink: the lowest place on the stack that was reached. It is zero if mayBreak is final.
 	position int32
 }
 
 // visit is Tarjan's search for strongly connected components: the states of a cycle share
-// one answer, known when the first of them is left.
+// one answer, known when the first of them is left. It stops at the first goal, which every state on the stack
+// then reaches.
 func (l *Lookahead[S]) visit(s *S, depth int) visitResult {
 	l.pack(s)
-	key := l.memo.key(l.writer.Words())
+	key := l.memo.key(l.writer.Words(), l.goal)
 	cached := &l.cache[key[1]%cachedAnswers]
 	if cached.key == key {
 		return visitResult{mayBreak: cached.mayBreak}
@@ -72,17 +73,19 @@ func (l *Lookahead[S]) visit(s *S, depth int) visitResult {
 	}
 	l.work--
 	if l.work < 0 || depth == maxLookaheadDepth || l.cancelled() {
-		return visitResult{mayBreak: everything}
+		return visitResult{mayBreak: true}
 	}
 	l.stack = append(l.stack, key)
 	position := int32(len(l.stack))
 	l.positions[key] = position
-	here := visitResult{mayBreak: l.model.Broken(s), position: position}
+	here := visitResult{mayBreak: l.model.Broken(s)&l.goal != 0, position: position}
 	first := len(l.successors)
-	l.model.Next(s, l.push)
-	for i := first; i < len(l.successors); i++ {
+	if !here.mayBreak {
+		l.model.Next(s, l.push)
+	}
+	for i := first; i < len(l.successors) && !here.mayBreak; i++ {
 		next := l.visit(&l.successors[i], depth+1)
-		here.mayBreak |= next.mayBreak
+		here.mayBreak = next.mayBreak
 		if next.position != 0 {
 			here.position = min(here.position, next.position)
 		}

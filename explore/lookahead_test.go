@@ -17,10 +17,11 @@ func TestLookaheadFindsWhatAPlainSearchFinds(t *testing.T) {
 		l := explore.NewLookahead[int](t.Context(), g, explore.NewMemo(rapid.SampledFrom([]int64{0, 1 << 20}).Draw(t, "memory")))
 		for range 5 {
 			start := rapid.IntRange(0, len(g.edges)-1).Draw(t, "start")
-			want := plainBroken(g.from(start)())
+			goal := drawSet(t)
+			want := plainBroken(g.from(start)())&goal != 0
 			// The lookahead gives up only on a large graph.
-			if got := l.MayBreak(&start); got != want && (len(g.edges) < 10 || got != ^explore.Set(0)) {
-				t.Fatalf("may break %b, want %b", got, want)
+			if got := l.MayBreak(&start, goal); got != want && (len(g.edges) < 10 || !got) {
+				t.Fatalf("may break %b: %t, want %t", goal, got, want)
 			}
 		}
 	})
@@ -34,8 +35,8 @@ func TestLookaheadThatGivesUpRulesNothingOut(t *testing.T) {
 		"too wide":  explore.NewLookahead(t.Context(), tree{size: 100_000, fan: 10}.model(), explore.NewMemo(1<<20)),
 		"cancelled": explore.NewLookahead[int](ended, chain(3), explore.NewMemo(1<<20)),
 	} {
-		if got := l.MayBreak(new(0)); got != ^explore.Set(0) {
-			t.Errorf("%s: may break only %b", name, got)
+		if !l.MayBreak(new(0), 1<<20) {
+			t.Errorf("%s: it has ruled the goal out", name)
 		}
 	}
 }
@@ -46,7 +47,7 @@ type pruned struct {
 	*explore.Lookahead[int]
 }
 
-func (p pruned) Prune(s *int, open explore.Set) bool { return p.MayBreak(s)&open == 0 }
+func (p pruned) Prune(s *int, open explore.Set) bool { return !p.MayBreak(s, open) }
 
 func pruning(ctx context.Context, g digraph) func() explore.Model[int] {
 	memo := explore.NewMemo(1 << 20)

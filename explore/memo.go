@@ -24,7 +24,7 @@ type Memo struct {
 	capacity int
 	shards   [memoShards]struct {
 		sync.Mutex
-		known map[memoKey]Set
+		known map[memoKey]bool
 	}
 }
 
@@ -32,29 +32,29 @@ type Memo struct {
 func NewMemo(bytes int64) *Memo {
 	m := &Memo{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, capacity: int(bytes / bytesPerAnswer / memoShards)}
 	for i := range m.shards {
-		m.shards[i].known = map[memoKey]Set{}
+		m.shards[i].known = map[memoKey]bool{}
 	}
 	return m
 }
 
-func (m *Memo) key(words []uint64) memoKey {
-	var room [MaxWords * 8]byte
-	packed := room[:0]
+func (m *Memo) key(words []uint64, goal Set) memoKey {
+	var room [(MaxWords + 1) * 8]byte
+	packed := binary.LittleEndian.AppendUint64(room[:0], uint64(goal))
 	for _, word := range words {
 		packed = binary.LittleEndian.AppendUint64(packed, word)
 	}
 	return memoKey{maphash.Bytes(m.seeds[0], packed), maphash.Bytes(m.seeds[1], packed)}
 }
 
-func (m *Memo) get(key memoKey) (Set, bool) {
+func (m *Memo) get(key memoKey) (mayBreak, known bool) {
 	shard := &m.shards[key[0]%memoShards]
 	shard.Lock()
 	defer shard.Unlock()
-	mayBreak, ok := shard.known[key]
-	return mayBreak, ok
+	mayBreak, known = shard.known[key]
+	return mayBreak, known
 }
 
-func (m *Memo) put(key memoKey, mayBreak Set) {
+func (m *Memo) put(key memoKey, mayBreak bool) {
 	shard := &m.shards[key[0]%memoShards]
 	shard.Lock()
 	defer shard.Unlock()

@@ -18,17 +18,17 @@ const (
 // awaitForgetting turns this pruning on in the initial state of a search.
 func (m *Model) awaitForgetting(s *State) {
 	s.forgetting = byRestart
-	if mayTruncateTwice(m.kafka.config.byBroker(m.options.Faults)) {
+	if mayTruncateTwice(m.endedTerms(m.kafka.config.byBroker(m.options.Faults))) {
 		s.forgetting = byRestartOrTruncation
 	}
 }
 
 // MayForget is false if no leader has refused a batch that it holds on the way to s, and none can after s. That is
 // a state of the exact model with Options.NeedsForgetting, and m must be the abstraction Reloads. MayForget writes
-// the abstraction of s to out, and asks mayLead whether a state with ReloadedLeads is reachable from it.
+// the abstraction of s to out, and asks mayLead whether an Unsafe state is reachable from it.
 func (m *Model) MayForget(s, out *State, mayLead func(*State) bool) bool {
 	// The cache always has the producer's last batch, and one that was acknowledged is not sent again.
-	retriable := (Record(m.kafka.config.Records).Set() - 2) &^ s.producer.acked
+	retriable := (Record(m.exact.Records).Set() - 2) &^ s.producer.acked
 	switch {
 	case s.forgetting == 0 || s.overflowed:
 		return true
@@ -41,8 +41,7 @@ func (m *Model) MayForget(s, out *State, mayLead func(*State) bool) bool {
 	if reloaded&s.where((*Replica).mayLead) != 0 {
 		return true
 	}
-	m.trackEntry(s, out, maxLog, 0, false)
-	out.producer.started, out.relaxed = trackedRecord.Set(), s.relaxed&relaxedTimeouts
+	m.dropLogs(s, out)
 	for b := range reloaded.All {
 		out.Replica(b).reloaded = true
 	}
@@ -70,10 +69,4 @@ func noteReloads(from, to *State, step Step) {
 	if step.Action == WipeDisk {
 		to.Replica(step.Broker).reloaded = false
 	}
-}
-
-// ReloadedLeads reports that a broker which may have forgotten a batch leads or has been elected. The state must be
-// one of the abstraction Reloads.
-func (s *State) ReloadedLeads() bool {
-	return s.overflowed || s.where(func(r *Replica) bool { return r.reloaded && r.mayLead() }) != 0
 }

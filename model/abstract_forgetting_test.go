@@ -10,16 +10,6 @@ import (
 	"kafkamc/fault"
 )
 
-// reloadsAhead is the abstraction Reloads, which breaks when a broker that has restarted is to lead.
-type reloadsAhead struct{ *Model }
-
-func (reloadsAhead) Broken(s *State) explore.Set {
-	if s.ReloadedLeads() {
-		return 1
-	}
-	return 0
-}
-
 func forgetfulSetup(seed int) setup {
 	random := rand.New(rand.NewPCG(uint64(seed), 5))
 	c := randomSetup(random, oneOf(random, size{1, 2, 0}, size{1, 3, 0}, size{2, 2, 0}, size{2, 2, 0}, size{2, 2, 0}))
@@ -37,10 +27,10 @@ func forgetsWherePruned(ctx context.Context, c setup, mutate func(*State)) (prun
 	untimed := c.Config
 	untimed.Timing = AnyTiming
 	cluster := New(untimed, Options{Faults: c.faults, Reduction: KeepVerdicts, Abstraction: Reloads})
-	ahead := explore.NewLookahead[State](ctx, reloadsAhead{cluster}, explore.NewMemo(1<<24))
+	ahead := explore.NewLookahead[State](ctx, clusterAhead{cluster}, explore.NewMemo(1<<24))
 	mayLead := func(s *State) bool {
 		mutate(s)
-		return ahead.MayBreak(s) != 0
+		return ahead.MayBreak(s, 1)
 	}
 	type visit struct {
 		State

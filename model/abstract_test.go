@@ -306,14 +306,17 @@ func matchCommittedLog(abstraction *Model, run []transition, committed Replica) 
 }
 
 func entryLost(s *State) bool {
+	if s.HasNoLogs() {
+		return s.Unsafe()
+	}
 	v := viewOf(s, func(r *Replica) bool { return r.end > 0 })
 	leader := v.controller.Leader
 	return s.promised() && (v.has == 0 || leader != 0 && s.Replica(leader).Leads() && !v.has.Has(leader))
 }
 
-// loses searches the abstraction exhaustively, and reports whether the tracked entry can be lost.
+// loses searches the abstraction exhaustively, and reports whether it can lose its tracked entry, or else be Unsafe.
 func loses(c setup, a Abstraction, reduction Reduction) bool {
-	m := New(c.Config, Options{Faults: c.faults, Abstraction: a, Reduction: reduction})
+	m := New(c.Config, Options{Faults: c.faults, Abstraction: a, Reduction: reduction, Terms: 2})
 	sim, lost := simulation{m, []State{initial(m)}}, false
 	sim.spread(func(_, to *State, _ Step) bool {
 		lost = lost || entryLost(to)
@@ -408,9 +411,15 @@ func TestABrokenAbstractionIsCaught(t *testing.T) {
 		seeds  int
 		mutate func(*Model)
 	}{
-		"followers never lag behind others":  {matchTracked, trackedSeeds, func(m *Model) { m.kafka.backgroundWrites = false }},
-		"no retry is answered from the log":  {matchTracked, trackedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
-		"a closed epoch forgets positions":   {matchTracked, trackedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
+		"followers never lag behind others": {matchTracked, trackedSeeds, func(m *Model) { m.kafka.backgroundWrites = false }},
+		"no retry is answered from the log": {matchTracked, trackedSeeds, func(m *Model) { m.kafka.config.Producer.Idempotence = false }},
+		"a closed epoch forgets positions":  {matchTracked, trackedSeeds, func(m *Model) { m.kafka.config.Protocol.ReelectionKeepsPositions = false }},
+		"no follower of a cluster lags":     {matchCluster, clusterSeeds, func(m *Model) { m.kafka.backgroundWrites = false }},
+		"a power loss takes no entry":       {matchCluster, clusterSeeds, func(m *Model) { m.kafka.config.Fsync = true }},
+		"min.isr always holds commits back": {matchCluster, clusterSeeds, func(m *Model) {
+			m.kafka.config.Protocol.MinISRGatesWatermark, m.kafka.config.MinISR = true, m.exact.MinISR
+		}},
+		"one more term may end":              {matchCluster, clusterSeeds, func(m *Model) { m.options.Terms++ }},
 		"no acknowledged batch is ever lost": {reachLog, reachSeeds, func(m *Model) { m.options.Losses.Acked = false }},
 		"the earlier batch is never lost":    {matchLog, logSeeds, func(m *Model) { m.options.Losses.EarlierBatch = false }},
 		"no request is read late":            {matchLog, logSeeds, func(m *Model) { m.options.Faults[fault.Drop] = 0 }},
@@ -433,14 +442,14 @@ func TestABrokenAbstractionIsCaught(t *testing.T) {
 	}
 }
 
-func TestReductionsKeepTheLossOfATrackedEntry(t *testing.T) {
+func TestReductionsKeepWhatAnAbstractionOfTheClusterReaches(t *testing.T) {
 	lost, kept := wantAtLeast(t, 30, "setups that lose the entry"), wantAtLeast(t, 100, "setups that keep it")
-	forSetups(t, 300, []size{{2, 1, 2}, {2, 1, 3}, {3, 1, 1}, {1, 1, 2}, {2, 1, 2}}, func(t *testing.T, c setup, random *rand.Rand) {
+	forSetups(t, 450, []size{{2, 1, 2}, {2, 1, 3}, {3, 1, 1}, {1, 1, 2}, {2, 1, 2}}, func(t *testing.T, c setup, random *rand.Rand) {
 		t.Helper()
 		if c.RF < 3 {
 			c.faults = uncounting(c.faults, random)
 		}
-		if a := oneOf(random, onlyTracked...); a.Covers(c.Config, c.faults) {
+		if a := oneOf(random, slices.Concat(onlyTracked, withoutLogs)...); a.Covers(c.Config, c.faults) {
 			plain, reduced := loses(c, a, NoReduction), loses(c, a, KeepVerdicts)
 			if plain != reduced {
 				t.Errorf("abstraction %d with %s: lost is %t, but %t when reduced", a, c.faults, plain, reduced)
@@ -487,7 +496,7 @@ func TestAbstractStatesPackAndRename(t *testing.T) {
 	checked := wantAtLeast(t, 6000, "abstract states")
 	forSetups(t, 300, walkSizes, func(t *testing.T, c setup, random *rand.Rand) {
 		t.Helper()
-		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, TrackedAck, TrackedRead, Reloads), Reduction: KeepTraces}
+		options := Options{Faults: uncounting(c.faults, random), Abstraction: oneOf(random, AbstractLog, TrackedAck, TrackedRead, CompleteReplicas, Reloads, Terms), Reduction: KeepTraces, Terms: MostTerms}
 		if !options.Abstraction.Covers(c.Config, options.Faults) {
 			return
 		}

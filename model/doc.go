@@ -14,6 +14,7 @@
 //   - events*.go hold scenarios, which are lists of events that must happen in order.
 //   - reduce*.go leave out steps and merge states. Each reduction says why it is sound, and declares when.
 //   - abstract*.go hold over-approximations that stay finite for any number of faults.
+//   - guide*.go steer a best-first search. They affect only how soon it finds a run.
 //   - pack*.go turn a state into a few machine words, and back.
 //   - model.go, facts.go, validate.go and decide.go are the interface to the search and to other packages.
 //

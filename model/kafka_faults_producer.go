@@ -1,6 +1,10 @@
 package model
 
-import "cmp"
+import (
+	"cmp"
+
+	"kafkamc/fault"
+)
 
 // drops lists the ways to drop a connection. They differ in how many unread requests may still reach the broker, at
 // any later time. Only acks=0 needs steps in which some never do, because there a record counts as lost once
@@ -129,4 +133,13 @@ func (k *kafka) restartProducer(s *State, step Step) Step {
 		s.newProducerID()
 	}
 	return step
+}
+
+// MostExpiries is how many one run can have, or zero if there is no limit. Each fails a record, and only a framework
+// or a new producer sends that record again.
+func (c *Config) MostExpiries(others fault.Kinds) uint8 {
+	if c.Producer.Resends || others.Has(fault.ProducerRestart) || c.HasScenario() {
+		return 0
+	}
+	return uint8(c.Records)
 }

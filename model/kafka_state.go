@@ -102,8 +102,7 @@ type Replica struct {
 	starting bool
 	// touched: a fault has hit a prompt broker's links, which may stay bad, so slow steps no longer wait for it.
 	touched bool
-	// reloaded: the broker may have rebuilt its producer state from a snapshot. Only the abstraction Reloads sets it.
-	reloaded bool
+	marks
 	// source is the leader that the follower has truncated for, if kafka.truncationPhase is set. Otherwise it is a
 	// deposed leader whose fetch response the follower may still be reading.
 	source BrokerID

@@ -22,7 +22,7 @@ func inGroup(file string, prefixes ...string) bool {
 func ofProtocol(file string) bool { return inGroup(file, "kafka", "events") }
 
 func ofSearch(file string) bool {
-	return inGroup(file, "reduce", "abstract", "pack") || slices.Contains(searchFiles, file)
+	return inGroup(file, "reduce", "abstract", "guide", "pack") || slices.Contains(searchFiles, file)
 }
 
 // Someone who compares a protocol file with Kafka's source must not have to understand the search.
@@ -50,9 +50,10 @@ func TestActorsKnowNothingOfTheSearch(t *testing.T) {
 		}
 	}
 	want := []string{
-		// These two embed what the search keeps in the protocol and in a state.
+		// These embed what the search keeps in the protocol and in a state.
 		"kafka.go uses abstractionSwitches",
 		"kafka_state.go uses searchState",
+		"kafka_state.go uses marks",
 		// Each of these makes a step differ in an abstraction, and so needs its own soundness argument.
 		"events_waits.go uses backgroundWrites",
 		"kafka_follower.go uses backgroundWrites",

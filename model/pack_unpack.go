@@ -52,10 +52,13 @@ func (m *Model) Unpack(in *explore.Reader, s *State) {
 		read(in, &o.to, smallBits)
 		o.behind = readFlag(in)
 	}
-	if s.abstraction.tracksEntry() {
+	switch {
+	case s.abstraction.HasNoLogs():
+		read(in, &s.termsLeft, smallBits)
+	case s.abstraction.tracksEntry():
 		read(in, &s.producer.started, recordSetBits)
 		read(in, &s.producer.acked, recordSetBits)
-	} else {
+	default:
 		s.producer.unpack(in, m.kafka.config.Records)
 		read(in, &s.forgetting, forgettingBits)
 	}
@@ -115,7 +118,8 @@ func (r *Replica) unpack(in *explore.Reader, rf BrokerID) {
 		read(in, &r.unfollowed, epochBits)
 		read(in, &r.source, smallBits)
 		r.stoppedCleanly, r.starting, r.newDisk = readFlag(in), readFlag(in), readFlag(in)
-		r.diskReported, r.touched, r.reloaded = readFlag(in), readFlag(in), readFlag(in)
+		r.diskReported, r.touched = readFlag(in), readFlag(in)
+		r.reloaded, r.incomplete, r.deposed = readFlag(in), readFlag(in), readFlag(in)
 	}
 	if isolated {
 		for link := range rf + 1 {

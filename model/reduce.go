@@ -33,7 +33,8 @@ var (
 // The abstractions in which a reduction may be on. Without such a list it is on only in the Exact model.
 var (
 	onlyTracked = []Abstraction{TrackedAck, TrackedRead, TrackedEarlierBatch}
-	withBrokers = append([]Abstraction{Exact, Reloads}, onlyTracked...)
+	withoutLogs = []Abstraction{CompleteReplicas, Reloads, Terms}
+	withBrokers = slices.Concat([]Abstraction{Exact}, onlyTracked, withoutLogs)
 	everywhere  = append([]Abstraction{AbstractLog}, withBrokers...)
 )
 
@@ -76,7 +77,7 @@ type filter func(m *Model, from, to *State, step Step) bool
 var reductions = []*reduction{
 	&postElectionAbstraction,
 	&eagerFailures, &eagerRequests, &independentBrokers, &eagerReturns, &staleProposals,
-	&latePartitions, &eagerPartitions, &lateCuts, &highestWatermarks, &eagerWatermarks,
+	&latePartitions, &eagerPartitions, &lateCuts, &eagerShrinks, &highestWatermarks, &eagerWatermarks,
 	&settledPositions, &deadFields, &coarseWatermarks, &rankedEpochs, &symmetry,
 }
 
@@ -91,6 +92,8 @@ type reducer struct {
 	abstractsAfterElection bool
 	// aside is scratch space for a modified copy of a state, whose steps are taken in place of the original's.
 	aside State
+	// proposing is the same for answerAtOnce, which may run while aside is in use.
+	proposing State
 	// aliases is a cache, indexed by the number of events over and by whether zones still matter.
 	aliases [MaxEvents + 1][2]aliases
 }
@@ -115,6 +118,8 @@ type searchState struct {
 	// been acknowledged under their present numbers.
 	hazards   hazards
 	confirmed sequence
+	// termsLeft belongs to Terms. It is how many more leaders must be deposed or stop.
+	termsLeft uint8
 }
 
 func (m *Model) chooseReductions() {
@@ -136,9 +141,6 @@ func (m *Model) chooseReductions() {
 		if r.merge != nil {
 			m.merges = append(m.merges, r.merge)
 		}
-	}
-	if m.options.NoShrinks {
-		m.filters[ProposeShrink] = []filter{func(*Model, *State, *State, Step) bool { return false }}
 	}
 	m.abstractsAfterElection = m.allows(&postElectionAbstraction)
 }
@@ -180,6 +182,8 @@ func (m *Model) expand(s *State) {
 		m.postElectionSteps(s)
 	case s.abstraction == AbstractLog:
 		m.logSteps(s)
+	case s.abstraction.HasNoLogs():
+		m.clusterSteps(s)
 	case s.abstraction != Exact:
 		m.trackedSteps(s)
 	default:

@@ -32,7 +32,7 @@ func (m *Model) liftsMetadataWait(from, to *State) bool {
 	switch {
 	case !m.kafka.config.Timing.bindsBrokers():
 		return false
-	case from.abstraction.tracksEntry():
+	case from.abstraction != Exact:
 		return m.deposedAndConnected(from) != m.deposedAndConnected(to)
 	}
 	return m.kafka.metadataDue(from) != m.kafka.metadataDue(to)

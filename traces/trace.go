@@ -28,7 +28,7 @@ type Trace struct {
 	CauseStep int    `json:"cause_step,omitempty"`
 	// Needs are sentences on what must line up in time, by Kafka's timers. Stalls come first.
 	Needs []string `json:"needs,omitempty"`
-	// ShorterMayExist marks a run that a beam search found, because an exact search for the shortest was too large.
+	// ShorterMayExist marks a run that a best-first search found, because an exact search for the shortest was too large.
 	ShorterMayExist bool `json:"shorter_may_exist,omitempty"`
 	// Events is how many of the scenario's events have begun by the last step.
 	Events int `json:"events,omitempty"`

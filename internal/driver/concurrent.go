@@ -1,9 +1,7 @@
 package driver
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 )
@@ -30,7 +28,7 @@ func (c *Cache[K, A]) Prefetch(ctx context.Context, r *Runner, wanted []Pending[
 		asked[p.Key] = true
 		return twice || c.knows(p.Key, p.Traced)
 	})
-	runners := min(len(wanted), cmp.Or(r.Options.Workers, runtime.GOMAXPROCS(0)))
+	runners := min(len(wanted), r.Options.workers())
 	if r.Options.Memory > 0 {
 		runners = min(runners, int(r.Options.Memory/minMemoryEach))
 	}
@@ -61,6 +59,7 @@ func (c *Cache[K, A]) searchConcurrently(ctx context.Context, r *Runner, wanted 
 			own.Progress = func(p Progress) { progress.report(i, p) }
 			helper := NewRunner(own)
 			defer helper.Close()
+			helper.helpers = 0 // The other questions keep the cores busy.
 			for p := range queue {
 				helper.Progress, helper.outOfMemory = Progress{Question: p.Question}, false
 				found, reason, err := c.search(ctx, helper, p.Key, p.Traced)

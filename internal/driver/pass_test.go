@@ -42,7 +42,7 @@ func TestAPassIsTrustedOnlyAsFarAsItsAbility(t *testing.T) {
 
 func TestPassesThatLeaveAPropertyOpenProveNothing(t *testing.T) {
 	findsNothing := func(context.Context, fault.Set, explore.Set) (explore.Set, error) { return 0, nil }
-	if _, err := RunPasses(t.Context(), []Pass{NewPass("beam", Refute, true, findsNothing)}, fault.Set{}, 1); err == nil {
+	if _, err := RunPasses(t.Context(), []Pass{NewPass("guess", Refute, true, findsNothing)}, fault.Set{}, 1); err == nil {
 		t.Error("a pass that can only refute was taken for a proof")
 	}
 }

@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"runtime"
 
 	"kafkamc/explore"
 	"kafkamc/fault"
@@ -22,6 +24,8 @@ type Options struct {
 	// Progress is called a few times a second, never concurrently.
 	Progress func(Progress)
 }
+
+func (o Options) workers() int { return cmp.Or(o.Workers, runtime.GOMAXPROCS(0)) }
 
 // Progress is a running search.
 type Progress struct {
@@ -50,19 +54,31 @@ type resources struct {
 	jobs int
 	// memoMemory is the part of Options.Memory that goes to a memo, not to the engine.
 	memoMemory int64
+	// helpers is how many goroutines may work ahead. Each has an engine with helperMemory, which is part of
+	// Options.Memory too.
+	helpers      int
+	helperMemory int64
 	// outOfMemory is set when any search runs out of memory, even one whose failure no result shows.
 	outOfMemory bool
 }
 
 // NewRunner starts an engine, which Close must stop.
 func NewRunner(options Options) *Runner {
-	r := &Runner{options, &resources{memoMemory: maxMemoMemory}}
-	if options.Memory > 0 {
-		r.memoMemory = min(r.memoMemory, options.Memory/8)
-		options.Memory -= r.memoMemory
+	shared, memory := &resources{memoMemory: maxMemoMemory, helpers: options.workers()}, options.Memory
+	if memory > 0 {
+		shared.memoMemory = min(shared.memoMemory, memory/8)
+		if shared.helpers = min(shared.helpers, int(memory/8/minHelperMemory)); shared.helpers > 1 {
+			shared.helperMemory = memory / 8 / int64(shared.helpers)
+		}
+		memory -= shared.memoMemory + shared.helperMemory*int64(shared.helpers)
 	}
+	return newRunner(options, shared, memory)
+}
+
+func newRunner(options Options, shared *resources, engineMemory int64) *Runner {
+	r := &Runner{options, shared}
 	r.engine.engine = explore.NewEngine(explore.Options{
-		Workers: options.Workers, Memory: options.Memory, Exhaustive: options.Coverage, Progress: r.report,
+		Workers: options.Workers, Memory: engineMemory, Exhaustive: options.Coverage, Progress: r.report,
 	})
 	return r
 }

@@ -26,6 +26,8 @@ type Question struct {
 	FirstViolation bool
 	// HasUnmodelled says that some run may break Unmodelled.
 	HasUnmodelled bool
+	// Most has the kinds of fault that no run can have more of than so many, whatever the bounds allow.
+	Most fault.Set
 }
 
 // An Instance is a protocol with its settings, for the search of one question.
@@ -73,37 +75,53 @@ func (s *Search) End(err error) error {
 
 // Count adds the work of one search of the engine.
 func (s *Search) Count(stats explore.Stats) {
+	s.add(Stats{States: stats.States, Transitions: stats.Transitions, CollisionChance: stats.CollisionChance})
+}
+
+func (s *Search) add(stats Stats) {
 	s.Progress.States += stats.States
-	s.Stats.Add(Stats{States: stats.States, Transitions: stats.Transitions, CollisionChance: stats.CollisionChance})
+	s.Stats.Add(stats)
 }
 
 // bounded goes through the fault sets from the fewest and mildest up. A set that breaks a
 // property is then minimal, and its supersets need no search for that property.
 func (s *Search) bounded(ctx context.Context, instance Instance) error {
-	for _, set := range s.share(s.Bounds.Sets()) {
-		if err := s.settle(ctx, instance, set); errors.Is(err, ErrCapacity) {
-			s.Reason = Capacity
-		} else if err != nil {
-			return err
+	for sets := s.share(s.Bounds.Sets()); len(sets) > 0; {
+		// No set includes another of its size, so what is open for each is known before the first is settled.
+		var jobs []Job
+		for size := sets[0].Total(); len(sets) > 0 && sets[0].Total() == size; sets = sets[1:] {
+			jobs = append(jobs, Job{sets[0], s.toDecide(sets[0])})
 		}
-		if s.FirstViolation && s.open(set) != s.Properties {
-			return context.Canceled
+		for i := range s.Prefetched(ctx, jobs, prefetchOf(instance)) {
+			if err := s.settle(ctx, instance, jobs[i]); errors.Is(err, ErrCapacity) {
+				s.Reason = Capacity
+			} else if err != nil {
+				return err
+			}
+			if s.FirstViolation && s.open(jobs[i].Faults) != s.Properties {
+				return context.Canceled
+			}
 		}
 	}
 	return nil
 }
 
-// settle decides the properties that no subset of set breaks, and records the result.
-func (s *Search) settle(ctx context.Context, instance Instance, set fault.Set) error {
+// toDecide is the properties that no subset of set breaks. While there is one, Unmodelled counts as another.
+func (s *Search) toDecide(set fault.Set) explore.Set {
 	open := s.open(set)
-	if open == 0 && !s.Options.Coverage {
-		return nil
-	}
-	reachesUnmodelled := slices.ContainsFunc(s.unmodelled, set.Includes)
-	if s.HasUnmodelled && !reachesUnmodelled {
+	if (open != 0 || s.Options.Coverage) && s.HasUnmodelled && !slices.ContainsFunc(s.unmodelled, set.Includes) {
 		open |= Unmodelled
 	}
-	broken, err := instance.Decide(ctx, set, open)
+	return open
+}
+
+// settle decides a job, and records the result.
+func (s *Search) settle(ctx context.Context, instance Instance, job Job) error {
+	if job.Open == 0 && !s.Options.Coverage {
+		return nil
+	}
+	set, reachesUnmodelled := job.Faults, slices.ContainsFunc(s.unmodelled, job.Faults.Includes)
+	broken, err := instance.Decide(ctx, set, job.Open)
 	s.breaks(broken, set)
 	if errors.Is(err, ErrCapacity) {
 		// The violations stand and the search goes on, so they need their traces.

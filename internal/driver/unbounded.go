@@ -43,13 +43,14 @@ func (s *Search) unbounded(ctx context.Context, prover Prover) error {
 		return err
 	}
 	for len(pending) > 0 {
-		set := slices.MinFunc(slices.Collect(maps.Keys(pending)), fault.Set.Compare)
-		if err := s.settleOrEnlarge(ctx, prover, set, pending); err != nil {
-			return err
-		}
-		delete(pending, set)
-		if s.FirstViolation && s.open(set) != s.Properties {
-			return context.Canceled
+		jobs := s.takeSmallest(pending)
+		for i := range s.Prefetched(ctx, jobs, prefetchOf(prover)) {
+			if err := s.settleOrEnlarge(ctx, prover, jobs[i], pending); err != nil {
+				return err
+			}
+			if s.FirstViolation && s.open(jobs[i].Faults) != s.Properties {
+				return context.Canceled
+			}
 		}
 	}
 	for _, set := range s.unmodelled {
@@ -76,18 +77,30 @@ func (s *Search) findUnmodelled(ctx context.Context, prover Prover) (err error) 
 	return err
 }
 
-// settleOrEnlarge decides a pending set. If it does not break a property, a set with one more fault still may,
-// so those sets become undecided.
-func (s *Search) settleOrEnlarge(ctx context.Context, prover Prover, set fault.Set, pending map[fault.Set]explore.Set) error {
-	open := pending[set] & s.open(set)
-	for subset, properties := range s.undecided {
-		if subset != set && set.Includes(subset) {
-			open &^= properties // A subset is undecided, so set might not be minimal.
+// takeSmallest removes the sets of the least size from pending, and returns those that may be minimal.
+func (s *Search) takeSmallest(pending map[fault.Set]explore.Set) (jobs []Job) {
+	sets := slices.SortedFunc(maps.Keys(pending), fault.Set.Compare)
+	for _, set := range sets {
+		if set.Total() > sets[0].Total() {
+			break
+		}
+		open := pending[set] & s.open(set)
+		for subset, properties := range s.undecided {
+			if subset != set && set.Includes(subset) {
+				open &^= properties
+			}
+		}
+		if delete(pending, set); open != 0 {
+			jobs = append(jobs, Job{set, open})
 		}
 	}
-	if open == 0 {
-		return nil
-	}
+	return jobs
+}
+
+// settleOrEnlarge decides a job. If its set does not break a property, a set with one more fault still may, so
+// those sets become undecided.
+func (s *Search) settleOrEnlarge(ctx context.Context, prover Prover, job Job, pending map[fault.Set]explore.Set) error {
+	set, open := job.Faults, job.Open
 	broken, err := prover.Decide(ctx, set, open)
 	s.breaks(broken, set)
 	if errors.Is(err, ErrCapacity) {
@@ -101,12 +114,21 @@ func (s *Search) settleOrEnlarge(ctx context.Context, prover Prover, set fault.S
 	for kind := range fault.Count {
 		larger := set
 		larger[kind]++
-		if open != broken && s.Bounds.Allow(larger) && larger.Validate() == nil {
+		if open != broken && s.Bounds.Allow(larger) && larger.Validate() == nil && (s.Most[kind] == 0 || larger[kind] <= s.Most[kind]) {
 			s.undecided[larger] |= open &^ broken
-			if larger.Total() <= maxEnlarged {
+			if s.worthSearching(larger) {
 				pending[larger] |= open &^ broken
 			}
 		}
 	}
 	return s.traceFirst(ctx, prover, set, broken)
+}
+
+// worthSearching reports that an enlarged set is small, or has just one fault of a kind that never runs out.
+func (s *Search) worthSearching(set fault.Set) bool {
+	endless := set
+	for kind, most := range s.Most {
+		endless[kind] -= min(set[kind], most)
+	}
+	return set.Total() <= maxEnlarged || endless.Total() <= 1
 }
