@@ -23,7 +23,7 @@ func (m *Model) signature(s *State, inDetail bool) uint64 {
 	f := and(fields{}, p.acked, recordSetBits)
 	f = and(f, p.failed, recordSetBits)
 	f = and(f, p.session, sessionBits)
-	f = and(f, uint8(p.leaders.len()), countBits)
+	f = and(f, uint8(p.leaders.len()), countBits).flag(p.leaders.rest().has(p.leaders.first()))
 	for i := range p.requests {
 		f = f.flag(p.requests[i].code.ofSequence()).flag(inDetail && p.requests[i].status == onItsWay)
 	}
