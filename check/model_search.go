@@ -118,9 +118,19 @@ func (ms *modelSearch) modelForTrace(ctx context.Context, set fault.Set, p invar
 		}
 	}
 	f := ms.exactModel(set, []invariants.Property{p}, model.KeepTraces, bit(p))
-	needsLoss, err := ms.needsLoss(ctx, set, p)
-	if needsLoss {
-		f.pruners = slices.Insert(f.pruners, 0, lookaheads{config: ms.config, faults: set, memo: ms.memo}.cannotLose())
+	return f, ms.pruneToLosses(ctx, f, bit(p))
+}
+
+// pruneToLosses leaves out the runs that lose no committed entry, if no property of open can break in one of those.
+func (ms *modelSearch) pruneToLosses(ctx context.Context, f *modelFactory, open explore.Set) error {
+	if open == 0 || open&driver.Unmodelled != 0 {
+		return nil
 	}
-	return f, err
+	for _, p := range members(open) {
+		if needs, err := ms.needsLoss(ctx, f.options.Faults, p); !needs || err != nil {
+			return err
+		}
+	}
+	f.pruners = slices.Insert(f.pruners, 0, lookaheads{config: ms.config, faults: f.options.Faults, memo: ms.memo}.cannotLose())
+	return nil
 }

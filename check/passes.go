@@ -98,5 +98,9 @@ func (ms *modelSearch) searchRelaxedWithin(ctx context.Context, set fault.Set, o
 // searchExact monitors all properties of the question, not only the open ones. That makes it the same model
 // for every fault set, so that the searches can share their proofs.
 func (ms *modelSearch) searchExact(ctx context.Context, set fault.Set, open explore.Set) (explore.Set, error) {
-	return ms.visit(ctx, ms.exactModel(set, members(ms.properties), model.KeepVerdicts, open), open, ms.stateLimit)
+	f := ms.exactModel(set, members(ms.properties), model.KeepVerdicts, open)
+	if err := ms.pruneToLosses(ctx, f, open); err != nil {
+		return 0, err
+	}
+	return ms.visit(ctx, f, open, ms.stateLimit)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -148,14 +149,10 @@ func lostIn(s *State, a Abstraction) bool {
 	return a != TrackedEarlierBatch && promised&^anywhere != 0
 }
 
-// The search for a trace prunes each state for which MayLose is false, so no loss may follow such a state.
-func TestNoRunToALossIsPruned(t *testing.T) {
-	t.Parallel()
-	losses, pruned := map[Abstraction]int{}, map[Abstraction]int{}
-	seeds := 1500
-	if testing.Short() {
-		seeds = 300
-	}
+// lossesAndPrunings counts the random runs that lose a record, and the others that MayLose prunes. It fails if a
+// loss follows a state that was pruned. mutate may break each abstract state.
+func lossesAndPrunings(ctx context.Context, seeds int, mutate func(*State)) (losses, pruned map[Abstraction]int, _ error) {
+	losses, pruned = map[Abstraction]int{}, map[Abstraction]int{}
 	for seed := range seeds {
 		random := rand.New(rand.NewPCG(uint64(seed), 4))
 		c, a := abstractSetup(random, oneOf(random, size{2, 2, 2}, size{2, 2, 3}, size{3, 2, 2})), oneOf(random, onlyTracked...)
@@ -164,8 +161,11 @@ func TestNoRunToALossIsPruned(t *testing.T) {
 			continue
 		}
 		m := New(c.Config, Options{Faults: c.faults, Reduction: KeepVerdicts, Abstraction: CompleteReplicas})
-		ahead := explore.NewLookahead[State](t.Context(), clusterAhead{m}, explore.NewMemo(1<<24))
-		mayBreak := func(s *State) bool { return ahead.MayBreak(s, 1) }
+		ahead := explore.NewLookahead[State](ctx, clusterAhead{m}, explore.NewMemo(1<<24))
+		mayBreak := func(s *State) bool {
+			mutate(s)
+			return ahead.MayBreak(s, 1)
+		}
 		for range 8 {
 			var out State
 			run := randomRun(c.model(NoReduction), random)
@@ -173,7 +173,7 @@ func TestNoRunToALossIsPruned(t *testing.T) {
 			prunedAt := slices.IndexFunc(run, func(v transition) bool { return !m.MayLose(&v.to, &out, mayBreak) })
 			switch {
 			case lostAt >= 0 && prunedAt >= 0 && prunedAt <= lostAt:
-				t.Fatalf("seed %d, %v: abstraction %d prunes step %d, and step %d loses a record", seed, c, a, prunedAt, lostAt)
+				return nil, nil, fmt.Errorf("seed %d, %v: step %d is pruned, and step %d loses what abstraction %d tracks", seed, c, prunedAt, lostAt, a)
 			case lostAt >= 0:
 				losses[a]++
 			case prunedAt >= 0:
@@ -181,9 +181,31 @@ func TestNoRunToALossIsPruned(t *testing.T) {
 			}
 		}
 	}
+	return losses, pruned, nil
+}
+
+const lossSeeds = 1500
+
+func TestNoRunToALossIsPruned(t *testing.T) {
+	t.Parallel()
+	losses, pruned, err := lossesAndPrunings(t.Context(), max(sample(lossSeeds), 300), func(*State) {})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, a := range onlyTracked {
 		if losses[a] < sample(10) || pruned[a] < sample(10) {
 			t.Errorf("abstraction %d met only %d losses, and pruned %d runs", a, losses[a], pruned[a])
+		}
+	}
+}
+
+func TestABrokenLookaheadForALossIsCaught(t *testing.T) {
+	for name, mutate := range map[string]func(*State){
+		"the first broker is complete": func(s *State) { s.replicas[0].incomplete = false },
+		"no fault is left":             func(s *State) { s.budget = fault.Set{} },
+	} {
+		if _, _, err := lossesAndPrunings(t.Context(), lossSeeds, mutate); err == nil {
+			t.Errorf("%s: nothing was pruned wrongly", name)
 		}
 	}
 }
