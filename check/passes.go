@@ -46,10 +46,14 @@ type limits struct{ short, small, long int64 }
 
 // limits are higher where a breadth-first search may take millions of states to get to a violation.
 func (ms *modelSearch) limits(set fault.Set) limits {
-	if ms.config.RF > 3 || ms.config.HasScenario() || set.Total() > 2 {
-		return limits{short: 6_000, small: 50_000, long: 25_000}
+	switch c := &ms.config; {
+	case c.RF <= 3 && !c.HasScenario() && set.Total() <= 2:
+		return limits{short: 2_500, small: 12_000, long: 12_000}
+	case !c.Producer.Idempotence:
+		// Its violations take fewer steps.
+		return limits{short: 3_000, small: 32_000, long: 12_000}
 	}
-	return limits{short: 2_500, small: 12_000, long: 12_000}
+	return limits{short: 6_000, small: 50_000, long: 25_000}
 }
 
 // powerLossAsCrash returns what is already known to break with a crash in place of one power loss. A power loss
