@@ -47,13 +47,7 @@ func (ms *modelSearch) searchLog(ctx context.Context, set fault.Set, open explor
 		return !slices.Contains(p.Proofs(), model.AbstractLog)
 	}))
 	q := logQuestion{model.AbstractLog.Essentials(ms.config), f.monitored().initial(), setOf(f.properties), open}
-	broken, known := ms.proofs.log(q)
-	if !known {
-		if broken, err = ms.searchAbstraction(ctx, f, open); err == nil {
-			ms.proofs.addLog(q, broken)
-		}
-	}
-	return broken, err
+	return ms.proofs.logs.recall(q, func() (explore.Set, error) { return ms.searchAbstraction(ctx, f, open) })
 }
 
 // learnNeedForForgetting searches the abstract log without the runs in which a leader forgets a batch. A property

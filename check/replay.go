@@ -34,7 +34,7 @@ func (c *counterexamples) of(p invariants.Property) [][]model.Step {
 func (c *counterexamples) keep(p invariants.Property, steps []model.Step) {
 	c.Lock()
 	defer c.Unlock()
-	if kept := c.runs[p]; len(steps) > 0 {
+	if kept := c.runs[p]; len(steps) > 0 && (kept == nil || &kept[0][0] != &steps[0]) {
 		c.runs[p] = append([][]model.Step{steps}, kept[:min(len(kept), maxCounterexamples-1)]...)
 	}
 }

@@ -83,10 +83,12 @@ func (e *Engine) newGeneration(ctx context.Context, t *table) error {
 	return nil
 }
 
+// ProgressInterval is the least time between two calls of Options.Progress.
+const ProgressInterval = 200 * time.Millisecond
+
 // progressDue reports whether to call Options.Progress now.
 func (e *Engine) progressDue() bool {
-	const interval = 200 * time.Millisecond
-	if e.options.Progress == nil || time.Since(e.lastProgress) < interval {
+	if e.options.Progress == nil || time.Since(e.lastProgress) < ProgressInterval {
 		return false
 	}
 	e.lastProgress = time.Now()

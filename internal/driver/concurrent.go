@@ -57,9 +57,8 @@ func (c *Cache[K, A]) searchConcurrently(ctx context.Context, r *Runner, wanted 
 		group.Go(func() {
 			own := options
 			own.Progress = func(p Progress) { progress.report(i, p) }
-			helper := NewRunner(own)
+			helper := runnerWithHelpers(own, 0) // The other questions keep the cores busy.
 			defer helper.Close()
-			helper.helpers = 0 // The other questions keep the cores busy.
 			for p := range queue {
 				helper.Progress, helper.outOfMemory = Progress{Question: p.Question}, false
 				found, reason, err := c.search(ctx, helper, p.Key, p.Traced)

@@ -15,11 +15,8 @@ import (
 // helpers work ahead on the later ones. They decide nothing: they only fill caches, with what the passes would
 // have found anyway. An answer therefore does not depend on the number of helpers, or on their speed.
 
-const (
-	// minHelperMemory is the least memory with which a helper runs.
-	minHelperMemory  = 64 << 20
-	progressInterval = 200 * time.Millisecond
-)
+// minHelperMemory is the least memory with which a helper runs.
+const minHelperMemory = 64 << 20
 
 // A Job is a fault set, with the properties that are open for it.
 type Job struct {
@@ -57,7 +54,7 @@ func (s *Search) Prefetched(ctx context.Context, jobs []Job, prefetch Prefetch) 
 		done, group := s.startHelpers(ctx, jobs, prefetch)
 		defer group.Wait()
 		defer cancel()
-		ticks := time.Tick(progressInterval)
+		ticks := time.Tick(explore.ProgressInterval)
 		for i := range jobs {
 			s.Progress.Faults, s.Progress.Tracing = jobs[i].Faults, false
 			if s.await(done[i], ticks); !yield(i) {

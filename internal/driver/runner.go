@@ -63,8 +63,10 @@ type resources struct {
 }
 
 // NewRunner starts an engine, which Close must stop.
-func NewRunner(options Options) *Runner {
-	shared, memory := &resources{memoMemory: maxMemoMemory, helpers: options.workers()}, options.Memory
+func NewRunner(options Options) *Runner { return runnerWithHelpers(options, options.workers()) }
+
+func runnerWithHelpers(options Options, helpers int) *Runner {
+	shared, memory := &resources{memoMemory: maxMemoMemory, helpers: helpers}, options.Memory
 	if memory > 0 {
 		shared.memoMemory = min(shared.memoMemory, memory/8)
 		if shared.helpers = min(shared.helpers, int(memory/8/minHelperMemory)); shared.helpers > 1 {
