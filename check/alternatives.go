@@ -89,6 +89,8 @@ func (c *Checker) vary(ctx context.Context, r *driver.Runner, q Question, result
 
 // try searches the alternatives. It skips one if the property already fails with a subset of its changes.
 func (c *Checker) try(ctx context.Context, r *driver.Runner, v variation, likeliest settings.Settings, stats *Stats) (trials []trial, _ error) {
+	r.Progress.Alternative = true
+	defer func() { r.Progress.Alternative = false }()
 	var certain []driver.Pending[key]
 	for _, a := range v.open.Alternatives() {
 		if len(a.Changed) > 1 || a.Unmodelled || a.WhatIf && !v.whatIf || a.Settings.RF > likeliest.RF {

@@ -8,8 +8,10 @@ import (
 	"maps"
 	"time"
 
+	"kafkamc/fault"
 	"kafkamc/internal/driver"
 	"kafkamc/internal/settings"
+	"kafkamc/invariants"
 	"kafkamc/traces"
 )
 
@@ -67,9 +69,19 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 				found.Warn(q.Bounds.LeftOut()...)
 			}
 		}
+		found.announce(r)
 		results[i] = found
 	}
 	return results, nil
+}
+
+// announce reports the verdicts other than a violation. Those are certain only now, since open facts can withhold them.
+func (r Result) announce(runner *driver.Runner) {
+	for _, p := range invariants.Catalogue() {
+		if verdict := r.Properties[p].Verdict; verdict == Holds || verdict == Unknown {
+			runner.Announce(p.String(), verdict, fault.Set{})
+		}
+	}
 }
 
 // keys validates the questions. It returns the key of each, and which keys some question wants traces for.

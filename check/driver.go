@@ -14,6 +14,8 @@ type (
 	Options = driver.Options
 	// Progress is a running search. Its Question indexes those given to Answer.
 	Progress = driver.Progress
+	// Decision is a verdict that is known before the search has ended.
+	Decision = driver.Decision
 	// Shard is share Index, counted from 1, of Count. Every shard must be asked the same questions, in the same order.
 	Shard = driver.Shard
 	// Verdict is the answer for one property.

@@ -89,6 +89,7 @@ func (p *Protocol) has(q Question) error {
 
 // A setupSearch answers one question with a Setup. It implements driver.Instance.
 type setupSearch struct {
+	runner   *driver.Runner
 	instance Instance
 	traced   bool
 	outcomes outcomes
@@ -96,7 +97,7 @@ type setupSearch struct {
 
 func answerSetup(ctx context.Context, r *driver.Runner, k key, traced bool) (Result, error) {
 	search := r.NewSearch(k.question())
-	ss := setupSearch{k.setup.Instance(search), traced, outcomes{}}
+	ss := setupSearch{r, k.setup.Instance(search), traced, outcomes{}}
 	if err := search.End(search.Run(ctx, ss)); err != nil {
 		return Result{}, err
 	}
@@ -111,10 +112,10 @@ func (ss setupSearch) Decide(ctx context.Context, set fault.Set, open explore.Se
 }
 
 func (ss setupSearch) Trace(ctx context.Context, set fault.Set, property explore.Set) error {
-	if !ss.traced {
+	p := members(property)[0]
+	if ss.runner.Announce(p.String(), Violated, set); !ss.traced {
 		return nil
 	}
-	p := members(property)[0]
 	trace, err := ss.instance.Counterexample(ctx, set, p)
 	if err != nil {
 		return err

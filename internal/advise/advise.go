@@ -29,6 +29,9 @@ type Adviser struct {
 	// MaxRF is the highest replication factor to suggest.
 	MaxRF   int
 	Checker check.Checker
+	// Trying, unless nil, is told the number of each candidate before its search, and how many there are. It gets
+	// zeros when a list of candidates is done.
+	Trying func(number, of int)
 
 	// refutingBounds are the bounds of small searches that have refuted a candidate, the most recently useful first.
 	refutingBounds []check.Bounds
@@ -113,7 +116,8 @@ func (a *Adviser) Advise(ctx context.Context, c sources.Configuration, current s
 // try checks the candidates in order, and adds up to most of them to the advice as options, the most available first.
 func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most int) error {
 	current := advice.Resolved
-	for _, next := range all {
+	defer a.trying(0, 0)
+	for i, next := range all {
 		if n := len(advice.Options); n == most || n > 0 && len(Choices(next.changes)) > len(Choices(advice.Options[0].Changes)) {
 			break
 		}
@@ -128,6 +132,7 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 		if a.knownBug(next.Settings) != "" {
 			continue // another candidate has the upgrade too
 		}
+		a.trying(i+1, len(all))
 		judgement, err := a.judge(ctx, next.Resolved)
 		switch {
 		case isImpossible(err):
@@ -157,6 +162,12 @@ func (a *Adviser) try(ctx context.Context, advice *Advice, all []candidate, most
 	}
 	slices.SortStableFunc(advice.Options, func(a, b Option) int { return slices.Compare(b.merit(), a.merit()) })
 	return nil
+}
+
+func (a *Adviser) trying(number, of int) {
+	if a.Trying != nil {
+		a.Trying(number, of)
+	}
 }
 
 // merit ranks options. It prefers the fewest undecided properties, then the fewest new zones, then the one

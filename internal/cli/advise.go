@@ -61,10 +61,11 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		ctx, options, finish := search.start(ctx, con)
-		adviser.Checker.Options = options
+		ctx, options, progress := search.start(ctx, con)
+		options.Decided = nil // The verdicts of candidates are not the user's.
+		adviser.Checker.Options, adviser.Trying = options, progress.try
 		found, err := adviser.Run(ctx, input, reading)
-		finish()
+		progress.finish()
 		if err != nil {
 			return exitBadInput, err
 		}

@@ -10,12 +10,9 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"kafkamc/check"
-	"kafkamc/fault"
 	"kafkamc/internal/text/markup"
 )
 
@@ -83,14 +80,6 @@ func TestWorkersCountAgainstMemory(t *testing.T) {
 		if workers, rest := fitWorkers(asked, memory); workers != want || rest != memory-int64(want)*workerMemory {
 			t.Errorf("%d workers became %d, leaving %d bytes", asked, workers, rest)
 		}
-	}
-}
-
-func TestProgressText(t *testing.T) {
-	p := check.Progress{Question: 6, Faults: fault.Set{fault.Crash: 2}, States: 3_000_000, Bytes: 48 << 20}
-	want := "#7 searching 2 crashes: 3,000,000 states, 1,500,000/s, 48 MiB, 2s"
-	if got := progressText(p, 2*time.Second); got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -46,21 +46,17 @@ func (f *searchFlags) withShard(flags *pflag.FlagSet) *searchFlags {
 	return f
 }
 
-// start applies the limits and shows the progress line. Call finish before printing anything: it
-// clears that line.
-func (f *searchFlags) start(ctx context.Context, con *console) (_ context.Context, _ check.Options, finish func()) {
+// start applies the limits and shows the progress. Call finish on that before printing anything.
+func (f *searchFlags) start(ctx context.Context, con *console) (context.Context, check.Options, *progress) {
 	options := f.options
 	options.Workers, options.Memory = fitWorkers(options.Workers, limitMemory(f.memory))
 	cancel := func() {}
 	if f.timeout > 0 {
 		ctx, cancel = context.WithDeadline(ctx, cmp.Or(f.started, time.Now()).Add(f.timeout))
 	}
-	line := newProgressLine(con.stderr)
-	options.Progress = line.show
-	return ctx, options, func() {
-		cancel()
-		line.clear()
-	}
+	p := startProgress(con.stderr, cancel)
+	options.Progress, options.Decided = p.update, p.decide
+	return ctx, options, p
 }
 
 func (f *searchFlags) setWorkers(text string) error {

@@ -54,9 +54,9 @@ func setupInit(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		ctx, options, finish := search.start(ctx, con)
+		ctx, options, progress := search.start(ctx, con)
 		err = d.Decide(ctx, options, question.Properties)
-		finish()
+		progress.finish()
 		if errors.Is(err, spec.ErrCutShort) {
 			return exitUnknown, fmt.Errorf("the search %w, so there is no spec", errCutShort)
 		} else if err != nil {

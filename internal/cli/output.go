@@ -21,9 +21,10 @@ const maxWarnings = 20
 // names the command in the document.
 func (f *searchFlags) run(ctx context.Context, con *console, questions []check.Question) (saved.Document, error) {
 	started := time.Now()
-	ctx, options, finish := f.start(ctx, con)
+	ctx, options, progress := f.start(ctx, con)
+	progress.name(questions)
 	results, err := (&check.Checker{Options: options}).Answer(ctx, questions...)
-	finish()
+	progress.finish()
 	if err != nil {
 		return saved.Document{}, err
 	}

@@ -119,9 +119,9 @@ func (f *verifyFlags) load(paths []string) ([]*spec.Spec, error) {
 // runChecks gives each check its result, and if verbose says on standard error how much work that took.
 func (f *searchFlags) runChecks(ctx context.Context, con *console, checks []*verify.Check) error {
 	started := time.Now()
-	ctx, options, finish := f.start(ctx, con)
+	ctx, options, progress := f.start(ctx, con)
 	err := verify.Run(ctx, checks, options)
-	finish()
+	progress.finish()
 	if err == nil {
 		con.showWork(verify.Results(checks), time.Since(started))
 	}
@@ -150,8 +150,9 @@ func (f *verifyFlags) blame(ctx context.Context, con *console, checks []*verify.
 	if f.search.options.Shard.Count > 0 || verify.Worst(checks) == verify.Passed {
 		return nil
 	}
-	ctx, options, finish := f.search.start(ctx, con)
-	defer finish()
+	ctx, options, progress := f.search.start(ctx, con)
+	defer progress.finish()
+	options.Decided = nil // These searches are of other settings.
 	return verify.Blame(ctx, checks, options)
 }
 

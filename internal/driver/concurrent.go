@@ -96,7 +96,7 @@ func (j *jointProgress) report(runner int, p Progress) {
 			p = *other
 		}
 	}
-	p.States, p.Bytes = states, bytes
+	p.States, p.Bytes, p.Alternative = states, bytes, j.runner.Progress.Alternative
 	if j.runner.Options.Progress != nil {
 		j.runner.Options.Progress(p)
 	}

@@ -23,6 +23,25 @@ type Options struct {
 	Shard Shard
 	// Progress is called a few times a second, never concurrently.
 	Progress func(Progress)
+	// Decided is called when a verdict is known, perhaps concurrently. A search may repeat one.
+	Decided func(Decision)
+}
+
+// A Decision is a verdict that the rest of the search cannot change.
+type Decision struct {
+	// Question is as in Progress.
+	Question int
+	Property string
+	Verdict  Verdict
+	// Faults is the first set that breaks a violated property.
+	Faults fault.Set
+}
+
+// Announce tells Options.Decided of a verdict of the running question.
+func (r *Runner) Announce(property string, verdict Verdict, faults fault.Set) {
+	if r.Options.Decided != nil {
+		r.Options.Decided(Decision{r.Progress.Question, property, verdict, faults})
+	}
 }
 
 func (o Options) workers() int { return cmp.Or(o.Workers, runtime.GOMAXPROCS(0)) }
@@ -31,7 +50,11 @@ func (o Options) workers() int { return cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 type Progress struct {
 	// Question is this question's index among those that were asked together.
 	Question int
-	Faults   fault.Set
+	// Alternative is set while the question is searched with another release, or other values of its open facts.
+	Alternative bool
+	Faults      fault.Set
+	// Set is the number, from 1, of the fault set among Sets. Both are 0 while the search does not go through a list.
+	Set, Sets int
 	// Tracing is set while the search is for a shortest trace.
 	Tracing bool
 	// States is the total over those questions so far.
@@ -85,7 +108,7 @@ func newRunner(options Options, shared *resources, engineMemory int64) *Runner {
 	return r
 }
 
-// Whole is a runner on the same engine that ignores Shard, NoReduce and Coverage.
+// Whole is a runner on the same engine that ignores Shard, NoReduce, Coverage and Decided.
 func (r *Runner) Whole() *Runner {
 	return &Runner{Options{Workers: r.Options.Workers, Memory: r.Options.Memory, Progress: r.Options.Progress}, r.resources}
 }

@@ -86,7 +86,10 @@ func (s *Search) add(stats Stats) {
 // bounded goes through the fault sets from the fewest and mildest up. A set that breaks a
 // property is then minimal, and its supersets need no search for that property.
 func (s *Search) bounded(ctx context.Context, instance Instance) error {
-	for sets := s.share(s.Bounds.Sets()); len(sets) > 0; {
+	sets := s.share(s.Bounds.Sets())
+	s.Progress.Set, s.Progress.Sets = 1, len(sets)
+	defer func() { s.Progress.Set, s.Progress.Sets = 0, 0 }()
+	for len(sets) > 0 {
 		// No set includes another of its size, so what is open for each is known before the first is settled.
 		var jobs []Job
 		for size := sets[0].Total(); len(sets) > 0 && sets[0].Total() == size; sets = sets[1:] {
@@ -101,6 +104,7 @@ func (s *Search) bounded(ctx context.Context, instance Instance) error {
 			if s.FirstViolation && s.open(jobs[i].Faults) != s.Properties {
 				return context.Canceled
 			}
+			s.Progress.Set++
 		}
 	}
 	return nil
