@@ -227,3 +227,6 @@ func (b Bounds) FaultSets() []fault.Set { return b.faults().Sets() }
 func (b Bounds) faults() fault.Bounds {
 	return fault.Bounds{Caps: b.Faults, Total: b.MaxFaults, Any: b.Any}
 }
+
+// Kinds are the kinds of fault that the bounds allow.
+func (b Bounds) Kinds() fault.Kinds { return b.faults().Kinds() }

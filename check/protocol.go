@@ -76,7 +76,7 @@ func (q Question) setupKey() (key, error) {
 
 // has refuses the kinds of fault and the properties of other protocols.
 func (p *Protocol) has(q Question) error {
-	if foreign := q.Bounds.faults().Kinds() &^ p.Faults; foreign != 0 {
+	if foreign := q.Bounds.Kinds() &^ p.Faults; foreign != 0 {
 		return fmt.Errorf("%s has no fault kind %s", p.Name, foreign.List()[0])
 	}
 	for _, property := range q.Properties {

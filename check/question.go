@@ -29,6 +29,8 @@ type Question struct {
 	// NoTraces does without the second search, the one for a shortest trace. The result has traces
 	// all the same if an equal question has asked for them.
 	NoTraces bool
+	// QuickTraces soon gives up on a shortest trace, and takes any that has no needless step.
+	QuickTraces bool
 	// FirstViolation ends the search at the first broken property, for callers that only ask whether
 	// everything holds. The other properties are then unknown.
 	FirstViolation bool
@@ -49,6 +51,7 @@ type key struct {
 	bounds         Bounds
 	properties     explore.Set
 	firstViolation bool
+	quickTraces    bool
 	// alsoFresh: the producer of config is established, and a fresh one is searched too.
 	alsoFresh bool
 	// alternative: this is a question with other values for its open facts. Only its verdict and fault sets are wanted.
@@ -62,7 +65,7 @@ func (q Question) key() (key, error) {
 	if q.Setup != nil {
 		return q.setupKey()
 	}
-	k := key{config: q.Bounds.model(q.Settings), bounds: q.Bounds, firstViolation: q.FirstViolation}
+	k := key{config: q.Bounds.model(q.Settings), bounds: q.Bounds, firstViolation: q.FirstViolation, quickTraces: q.QuickTraces}
 	// Without idempotence a broker keeps no producer state, so a fresh producer behaves like an established one.
 	k.alsoFresh = q.Settings.FreshProducer == settings.FreshOrEstablished && q.Settings.Idempotence
 	if len(q.Properties) == 0 {
@@ -86,7 +89,7 @@ func (q Question) key() (key, error) {
 func (k key) question() driver.Question {
 	return driver.Question{
 		Bounds: k.bounds.faults(), Properties: k.properties, FirstViolation: k.firstViolation, HasUnmodelled: k.config.Producer.Unmodelled != 0,
-		Most: fault.Set{fault.Expire: k.config.MostExpiries(k.bounds.faults().Kinds())},
+		Most: fault.Set{fault.Expire: k.config.MostExpiries(k.bounds.Kinds())},
 	}
 }
 

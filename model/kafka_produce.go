@@ -84,10 +84,7 @@ func (k *kafka) validate(s *State, b BrokerID, incoming batch) Step {
 // checkSequence is UnifiedLog.analyzeAndValidateProducerState. It returns the offset that the
 // batch has already or will get. The producer's state is read from the log, as a rebuild would.
 func (k *kafka) checkSequence(s *State, r *Replica, incoming batch) (Offset, ErrorCode) {
-	last := int(r.end) - 1
-	for last >= 0 && (r.log[last].isHole() || !s.producer.sameID(r.log[last].session(), incoming.session())) {
-		last--
-	}
+	last := s.lastOfProducer(r, incoming)
 	if last < 0 {
 		if incoming.sequence() != 0 && !k.config.Protocol.AnyFirstSequence {
 			return 0, UnknownProducerID
@@ -108,6 +105,15 @@ func (k *kafka) checkSequence(s *State, r *Replica, incoming batch) (Offset, Err
 		return 0, OutOfOrderSequenceNumber
 	}
 	return r.end, NoError
+}
+
+// lastOfProducer is the offset of the last batch with the producer id of incoming, or -1.
+func (s *State) lastOfProducer(r *Replica, incoming batch) int {
+	last := int(r.end) - 1
+	for last >= 0 && (r.log[last].isHole() || !s.producer.sameID(r.log[last].session(), incoming.session())) {
+		last--
+	}
+	return last
 }
 
 // cached is ProducerStateEntry.findDuplicateBatch. The cache holds five batches, more than a

@@ -48,22 +48,20 @@ func execute(config model.Config, steps []model.Step) (*Trace, *execution, error
 	m := model.New(config, model.Options{Faults: faults})
 	run := &execution{config: config, states: make([]model.State, 1, len(steps)+1)}
 	m.Initial(&run.states[0])
-	trace := &Trace{Faults: faults, FreshProducer: config.Producer.Fresh, Initial: snapshot(&config, run.now())}
+	trace := &Trace{Faults: faults, FreshProducer: config.Producer.Fresh, Initial: snapshot(&config, run.now()), Zones: zones(&config.Layout)}
 	for i, step := range steps {
 		next, _, ok := m.Successor(run.now(), func(s model.Step) bool { return s == step })
 		if !ok {
 			return nil, nil, fmt.Errorf("step %d (%s) is not possible in the model", i+1, step.Action)
 		}
 		run.steps, run.states = append(run.steps, step), append(run.states, next)
-		text, err := run.sentence()
+		described, err := run.describeLast()
 		if err != nil {
 			return nil, nil, err
 		}
-		trace.Steps = append(trace.Steps, Step{
-			Action: step.Action, Text: text, Args: arguments(&config, step, run.before(), &next), State: snapshot(&config, &next),
-		})
+		trace.Steps = append(trace.Steps, described)
 		if _, old := trace.EpochBehind(i + 1); old && step.Action == model.Send {
-			trace.Steps[i].Text = "misled by old metadata, " + text
+			trace.Steps[i].Text = "misled by old metadata, " + described.Text
 		}
 		trace.Events = max(trace.Events, next.EventsOver(), int(step.Event))
 	}
@@ -132,3 +130,12 @@ type execution struct {
 
 func (s *execution) now() *model.State    { return &s.states[len(s.states)-1] }
 func (s *execution) before() *model.State { return &s.states[len(s.states)-2] }
+
+func (s *execution) describeLast() (Step, error) {
+	last := s.steps[len(s.steps)-1]
+	text, err := s.sentence()
+	return Step{
+		Action: last.Action, Text: text, Args: arguments(&s.config, last, s.before(), s.now()),
+		State: snapshot(&s.config, s.now()), Cuts: cuts(&s.config, s.now()),
+	}, err
+}

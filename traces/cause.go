@@ -16,11 +16,11 @@ type causeRule func(diagnosis) (step int, why string)
 
 // causeRules are tried in order, so a rule need not exclude what the ones before it find.
 var causeRules = map[invariants.Property][]causeRule{
-	invariants.NoLostAck:         append([]causeRule{diagnosis.ackedWithLater, diagnosis.mistakenForRetry, diagnosis.neverAnswered, diagnosis.ackedEarly}, lossRules...),
+	invariants.NoLostAck:         append([]causeRule{diagnosis.ackedWithLater, diagnosis.mistakenForRetry, diagnosis.neverAnswered, diagnosis.ackedByDeposed, diagnosis.ackedEarly}, lossRules...),
 	invariants.NoLostRead:        lossRules,
 	invariants.LogMatching:       append([]causeRule{diagnosis.torn, diagnosis.keptDivergentTail}, lossRules...),
-	invariants.NoDuplicate:       {diagnosis.resentAfterRestart, diagnosis.resentByProduct, diagnosis.renumberedForOthers, diagnosis.renumbered, diagnosis.appendedTwice},
-	invariants.InOrder:           {diagnosis.overtaken},
+	invariants.NoDuplicate:       {diagnosis.resentAfterRestart, diagnosis.resentByProduct, diagnosis.renumberedForOthers, diagnosis.renumbered, diagnosis.appendedTwice, diagnosis.torn},
+	invariants.InOrder:           {diagnosis.overtaken, diagnosis.torn},
 	invariants.FailedMeansAbsent: {diagnosis.failedButWritten},
 	invariants.ProducerSurvives:  {diagnosis.fatalRejection},
 	invariants.NoGap:             {diagnosis.skipped},
@@ -28,12 +28,12 @@ var causeRules = map[invariants.Property][]causeRule{
 
 // Explain sets Cause and CauseStep from the steps of a trace that Build made or Verify accepts.
 func (t *Trace) Explain(config model.Config, property invariants.Property) {
-	a := diagnosis{Trace: t, config: config}
+	a := diagnosis{Trace: t, config: config, comparesLogs: property == invariants.LogMatching}
 	if len(t.Records) > 0 {
 		a.record, a.other = t.Records[0], t.Records[len(t.Records)-1]
 	}
 	// Of two entries at one offset, the one that was lost is the one that the leader lacks.
-	if property == invariants.LogMatching && a.leader().has(a.record) {
+	if a.comparesLogs && a.leader().has(a.record) {
 		a.record, a.other = a.other, a.record
 	}
 	a.conclude(append([]causeRule{diagnosis.fetchedLate}, causeRules[property]...))
@@ -50,6 +50,8 @@ type diagnosis struct {
 	config model.Config
 	// record is the one that is harmed, and other the second that the conclusion names, if any.
 	record, other string
+	// comparesLogs: the harm is in any replica's log, and not only in a leader's.
+	comparesLogs bool
 }
 
 func (a diagnosis) conclude(rules []causeRule) {
@@ -68,11 +70,11 @@ func (a diagnosis) lastStep() (int, string) {
 }
 
 // step is the zero Step, with the initial state, for 0.
-func (a diagnosis) step(number int) Step {
+func (t *Trace) step(number int) Step {
 	if number == 0 {
-		return Step{State: a.Initial}
+		return Step{State: t.Initial}
 	}
-	return a.Steps[number-1]
+	return t.Steps[number-1]
 }
 
 func (a diagnosis) end() State { return a.after(len(a.Steps)) }
@@ -128,13 +130,7 @@ func (s State) holders(record string) (ids []int) {
 }
 
 // named reads as "b1 and b2".
-func named(ids []int) string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = brokerName(id)
-	}
-	return andList(names)
-}
+func named(ids []int) string { return andList(namesOf(ids)) }
 
 // agreeing reads as "b1 has" or "b1 and b2 have".
 func agreeing(ids []int, singular, plural string) string {

@@ -1,7 +1,6 @@
 package traces
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 
 // lossRules find why a committed record is gone: first how a leader came to lack it, then how every replica did.
 var lossRules = []causeRule{
-	diagnosis.electedUncleanly, diagnosis.wronglyDroppedFromELR, diagnosis.electedLastKnown, diagnosis.committedBehindELR,
+	diagnosis.committedByDeposed, diagnosis.electedUncleanly, diagnosis.wronglyDroppedFromELR, diagnosis.electedLastKnown, diagnosis.committedBehindELR,
 	diagnosis.joinedWithout, diagnosis.stayedInISR, diagnosis.neverSynced, diagnosis.committedAlone, diagnosis.lastCopyLost,
 }
 
@@ -31,6 +30,19 @@ func (a diagnosis) committed() (int, Broker) {
 	return 0, Broker{}
 }
 
+// existed reports that some broker has had the record by this step. No earlier step can be blamed for lacking it.
+func (a diagnosis) existed(number int) bool {
+	return a.Initial.holders(a.record) != nil || a.lastUpTo(number, func(_ State, s Step) bool { return s.State.holders(a.record) != nil }) > 0
+}
+
+// deposed finds the step that has ended a broker's term, if the controller has another leader or none after a step.
+func (a diagnosis) deposed(id, number int) int {
+	if a.after(number).Controller.Leader == id {
+		return 0
+	}
+	return a.lastUpTo(number, makes(func(s State) bool { return s.Controller.Leader != id }))
+}
+
 // lostBy finds the last step that takes the record from a broker.
 func (a diagnosis) lostBy(id int) int {
 	return a.last(makes(func(s State) bool { return !s.broker(id).has(a.record) }))
@@ -40,7 +52,7 @@ func (a diagnosis) lostBy(id int) int {
 func (a diagnosis) elected(kinds ...model.Election) int {
 	id := a.leader().ID
 	n := a.last(func(_ State, s Step) bool { return id != 0 && s.Args.Elected == id })
-	if a.leader().has(a.record) || a.lostBy(id) > n ||
+	if a.leader().has(a.record) || a.lostBy(id) > n || !a.existed(n) ||
 		!slices.ContainsFunc(kinds, func(kind model.Election) bool { return kind.String() == a.step(n).Args.Election }) {
 		return 0
 	}
@@ -60,7 +72,10 @@ func (a diagnosis) fate() string {
 	if n := a.elected(model.FromISR, model.FromELR, model.LastKnownLeader, model.Unclean); n > 0 && a.end().holders(a.record) != nil {
 		return fmt.Sprintf("%s is elected without it in step %d", a.leader().name(), n)
 	}
-	return cmp.Or(a.losses(), "a leader without it takes over")
+	if b := a.leader(); b.ID != 0 && !b.has(a.record) && a.lostBy(b.ID) == 0 && a.end().holders(a.record) != nil {
+		return b.name() + " leads without it"
+	}
+	return a.losses()
 }
 
 // losses says how each broker that had the record came to lose it.
@@ -110,15 +125,53 @@ func (a diagnosis) neverAnswered() (int, string) {
 	return a.acked(), "the producer counts " + a.record + " as sent, because acks=0 waits for no answer, so it never learns of the loss and never retries"
 }
 
-func (a diagnosis) ackedEarly() (int, string) {
-	n := a.acked()
-	holders := a.after(n).holders(a.record)
-	lacking := without(append([]int{a.leader().ID}, a.after(n).Controller.ISR...), append(holders, 0))
-	if a.config.Producer.Acks != model.Acks1 || holders == nil || len(lacking) == 0 {
+// answeredAlone finds the append that acks=1 has answered, and the broker that made it.
+func (a diagnosis) answeredAlone() (int, Broker) {
+	ack := a.acked()
+	if a.config.Producer.Acks != model.Acks1 {
+		return 0, Broker{}
+	}
+	n := a.lastUpTo(ack, func(before State, s Step) bool {
+		return s.Args.Broker == a.step(ack).Args.Broker && !s.Args.Late && appends(a.record)(before, s)
+	})
+	return n, a.after(n).broker(a.step(n).Args.Broker)
+}
+
+func (a diagnosis) ackedByDeposed() (int, string) {
+	n, b := a.answeredAlone()
+	if n == 0 || a.deposed(b.ID, n) == 0 {
 		return 0, ""
 	}
-	return n, fmt.Sprintf("%s is acknowledged while only %s it, because acks=1 does not wait for the followers; %s",
-		a.record, agreeing(holders, "has", "have"), a.fate())
+	return n, fmt.Sprintf("%s appends %s and answers at once, although it was deposed in step %d, because acks=1 lets it acknowledge alone; %s",
+		b.name(), a.record, a.deposed(b.ID, n), a.fate())
+}
+
+func (a diagnosis) ackedEarly() (int, string) {
+	const because = "because acks=1 does not wait for the followers"
+	appended, b := a.answeredAlone()
+	lacks := func(n int) bool {
+		return len(without(append([]int{a.leader().ID}, a.after(n).Controller.ISR...), append(a.after(n).holders(a.record), 0))) > 0
+	}
+	switch n := a.acked(); {
+	case appended == 0 || !lacks(appended) || !lacks(n):
+		return 0, ""
+	case a.after(n).broker(b.ID).has(a.record):
+		return n, fmt.Sprintf("%s is acknowledged while only %s it, %s; %s", a.record, agreeing(a.after(n).holders(a.record), "has", "have"), because, a.fate())
+	case len(a.after(appended).Controller.ISR) == 1:
+		return 0, ""
+	}
+	return appended, fmt.Sprintf("%s appends %s and answers at once, %s; %s", b.name(), a.record, because, a.fate())
+}
+
+// committedByDeposed: the record is younger than the election that has replaced its leader.
+func (a diagnosis) committedByDeposed() (int, string) {
+	n, by := a.committed()
+	election := a.lastUpTo(n, func(_ State, s Step) bool { return s.Args.Elected != 0 })
+	if election == 0 || a.deposed(by.ID, n) == 0 || a.existed(election) {
+		return 0, ""
+	}
+	return n, fmt.Sprintf("%s commits %s although it was deposed in step %d, because it has not heard of that, and counts only %s as the ISR; %s",
+		by.name(), a.record, a.deposed(by.ID, n), named(by.ISR), a.fate())
 }
 
 func (a diagnosis) electedUncleanly() (int, string) {
@@ -184,12 +237,17 @@ func (a diagnosis) joinedWithout() (int, string) {
 	asked := a.lastUpTo(n, func(_ State, s Step) bool { return s.Action == model.ProposeExpand && s.Args.Peer == b.ID })
 	var because string
 	switch commit, by := a.committed(); {
+	case !a.existed(n):
+		return commit, fmt.Sprintf("%s commits %s without waiting for %s, which has joined the ISR in step %d; that lets it be elected in step %d",
+			by.name(), a.record, b.name(), n, election)
 	case lost > asked:
 		because = fmt.Sprintf("the controller accepts a request from before %s lost it in step %d", b.name(), lost)
-	case slices.Contains(a.after(n).broker(b.ID).Log, Hole):
+	case lost > 0 && slices.Contains(a.after(n).broker(b.ID).Log, Hole):
 		because = fmt.Sprintf("the leader looks only at the end of its log, and not at the hole from step %d", lost)
 	case commit > asked:
 		because = fmt.Sprintf("%s has asked for that, yet does not wait for it when it commits %s in step %d", by.name(), a.record, commit)
+	case !a.after(asked).broker(a.step(asked).Args.Broker).has(a.record):
+		return 0, "" // The leader lacked it too.
 	default:
 		because = "the leader compares it only with its own high watermark, which is still behind"
 	}
@@ -261,7 +319,9 @@ func (a diagnosis) lastCopyLost() (int, string) {
 
 // fetchedLate: the follower's log ends as the leader's does, so nothing shows that they differ further down.
 func (a diagnosis) fetchedLate() (int, string) {
-	n := a.last(func(_ State, s Step) bool { return s.Action == model.Fetch && s.Args.Late })
+	n := a.last(func(_ State, s Step) bool {
+		return s.Action == model.Fetch && s.Args.Late && (a.comparesLogs || a.end().broker(s.Args.Broker).Leads)
+	})
 	return n, fmt.Sprintf("a bug of this release (KAFKA-18723) lets %s append a batch of the new epoch behind one that it should have truncated, "+
 		"so it counts as in sync with a log that differs", brokerName(a.step(n).Args.Broker))
 }

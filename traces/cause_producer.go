@@ -22,6 +22,12 @@ func (a diagnosis) secondCopy() int {
 	})
 }
 
+// separatesCopies reports that one copy of the record was sent before a step: it was written by then, or arrived late.
+func (a diagnosis) separatesCopies(number int) bool {
+	late := a.lastUpTo(a.secondCopy(), func(before State, s Step) bool { return s.Args.Late && appends(a.record)(before, s) })
+	return a.existed(number) || late > 0 && a.first(func(_ State, s Step) bool { return s.sends(a.record) }) < number
+}
+
 func (a diagnosis) failed(record string) int {
 	return a.first(makes(func(s State) bool { return slices.Contains(s.Failed, record) }))
 }
@@ -77,7 +83,7 @@ func (a diagnosis) rejection(reply int) (int, string) {
 func (a diagnosis) resentAfterRestart() (int, string) {
 	second := a.secondCopy()
 	n := a.lastUpTo(second, takes(model.RestartProducer))
-	if a.first(func(_ State, s Step) bool { return s.Action == model.Send && s.Args.Record == a.record }) > n {
+	if !a.separatesCopies(n) {
 		return 0, ""
 	}
 	cannotTell := "without idempotence the broker cannot tell"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
 )
@@ -49,7 +48,7 @@ func (s *execution) standstill(stop invariants.Outage) (cause string) {
 	case c.Leader == 0:
 		return "the controller has no replica that it may elect"
 	default:
-		cause = "the ISR is " + isrText(c.ISR)
+		cause = "the ISR is " + isrMembers(c.ISR)
 	}
 	if stop.Error != "" {
 		cause += ", and the producer gets " + stop.Error
@@ -123,7 +122,7 @@ func (s *execution) configSentence(step model.Step) string {
 func (s *execution) operatorSentence(step model.Step) string {
 	switch step.Action {
 	case model.Reassign:
-		return "controller starts the reassignment to " + markup.Join(targetList(s.config.Scenario[step.Event-1]), ",")
+		return "controller starts the reassignment to " + brokerList(targetList(s.config.Scenario[step.Event-1]))
 	case model.CancelReassign:
 		return "controller cancels the reassignment"
 	default:

@@ -39,12 +39,7 @@ func (t *Trace) folds() (folds []view.Fold) {
 }
 
 // after is the state after the step with this number, and the initial one for 0.
-func (t *Trace) after(number int) State {
-	if number == 0 {
-		return t.Initial
-	}
-	return t.Steps[number-1].State
-}
+func (t *Trace) after(number int) State { return t.step(number).State }
 
 // routine reports that the step at this index may be folded: it is neither a fault nor the cause, and has
 // no part in an event or a reassignment.

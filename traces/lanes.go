@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"kafkamc/internal/text/markup"
 	"kafkamc/model"
@@ -21,7 +22,9 @@ func (t *Trace) lanes(number int, usesELR bool) []view.Lane {
 	s := t.after(number)
 	lanes := []view.Lane{producerLane(s, t.Steps[:number])}
 	for _, b := range s.Brokers {
-		lanes = append(lanes, brokerLane(b, s.Controller))
+		lane := brokerLane(b, s.Controller)
+		lane.Cut = brokerCut(b, t.step(number).Cuts)
+		lanes = append(lanes, lane)
 	}
 	return append(lanes, controllerLane(s.Controller, usesELR))
 }
@@ -49,13 +52,13 @@ func controllerLane(c Controller, usesELR bool) view.Lane {
 	lane := view.Lane{Name: controllerName, Place: view.Right, Facts: withValues([]view.Fact{
 		{Name: "leader", Value: orNone(nameIfAny(c.Leader)), Rank: view.Detail},
 		{Name: "epoch", Value: strconv.Itoa(c.LeaderEpoch), Rank: view.Detail},
-		{Name: "ISR", Value: brokerList(c.ISR)},
-		{Name: "ELR", Value: brokerList(c.ELR), Rank: rankIf(usesELR, view.Essential)},
-		{Name: "fenced", Value: markup.Join(c.Fenced, ","), Rank: view.Detail},
+		{Name: "ISR", Value: orNone(brokerList(c.ISR))},
+		{Name: "ELR", Value: orNone(brokerList(c.ELR)), Rank: rankIf(usesELR, view.Essential)},
+		{Name: "fenced", Value: brokerList(c.Fenced), Rank: view.Detail},
 		{Name: "last known leader", Value: nameIfAny(c.LastKnownLeader), Rank: view.Detail},
-		{Name: "replicas", Value: markup.Join(c.Replicas, ",")},
-		{Name: "adding", Value: markup.Join(c.Adding, ","), Rank: view.Detail},
-		{Name: "removing", Value: markup.Join(c.Removing, ","), Rank: view.Detail},
+		{Name: "replicas", Value: brokerList(c.Replicas)},
+		{Name: "adding", Value: brokerList(c.Adding), Rank: view.Detail},
+		{Name: "removing", Value: brokerList(c.Removing), Rank: view.Detail},
 	})}
 	if c.NoQuorum {
 		lane.Status, lane.Badges = view.Down, []view.Badge{{Text: "no quorum", Tone: view.Bad}}
@@ -70,8 +73,8 @@ func brokerLane(b Broker, c Controller) view.Lane {
 		Logs: []view.Log{{Earlier: b.EarlierBatch, Below: b.Log[:mark], Above: b.Log[mark:]}},
 		Facts: withValues([]view.Fact{
 			{Name: "epoch", Value: strconv.Itoa(b.LeaderEpoch), Rank: view.Detail},
-			{Name: "its ISR", Value: markup.Join(b.ISR, ","), Rank: view.Detail},
-			{Name: "its replicas", Value: markup.Join(b.Replicas, ","), Rank: view.Detail},
+			{Name: "its ISR", Value: brokerList(b.ISR), Rank: view.Detail},
+			{Name: "its replicas", Value: brokerList(b.Replicas), Rank: view.Detail},
 		}),
 	}
 	if b.MinISR > 0 {
@@ -102,7 +105,6 @@ func brokerBadges(b Broker, c Controller) (badges []view.Badge) {
 	add(in(c.ELR), "in ELR", view.Caution)
 	add(in(c.Fenced), "fenced", view.Caution)
 	add(b.Lagging, "lagging", view.Caution)
-	add(b.CutOff, "cut off", view.Bad)
 	add(in(c.Unassigned), "new disk", view.Caution)
 	add(c.Replicas != nil && !in(c.Replicas), "not a replica", view.Aside)
 	return badges
@@ -122,7 +124,16 @@ func withValues(facts []view.Fact) []view.Fact {
 
 func orNone(text string) string { return cmp.Or(text, "none") }
 
-func brokerList(ids []int) string { return orNone(markup.Join(ids, ",")) }
+// brokerList reads as "b1,b2", so that "ISR b2" is not taken for a count.
+func brokerList(ids []int) string { return strings.Join(namesOf(ids), ",") }
+
+func namesOf(ids []int) []string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = brokerName(id)
+	}
+	return names
+}
 
 func brokerName(id int) string { return "b" + strconv.Itoa(id) }
 

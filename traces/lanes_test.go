@@ -16,7 +16,7 @@ func TestABrokersStateIsInWords(t *testing.T) {
 		want       []string
 	}{
 		{Broker{Up: true, Leads: true}, Controller{Leader: 1, ISR: one}, []string{"leader", "in ISR"}},
-		{Broker{Up: true, Leads: true, CutOff: true}, Controller{Leader: 2, Fenced: one}, []string{"believes it leads", "fenced", "cut off"}},
+		{Broker{Up: true, Leads: true}, Controller{Leader: 2, Fenced: one}, []string{"believes it leads", "fenced"}},
 		{Broker{Up: true}, Controller{Leader: 1}, []string{"elected, not yet told"}},
 		{Broker{}, Controller{ELR: one, Unassigned: one}, []string{"down", "in ELR", "new disk"}},
 		{Broker{Up: true, Lagging: true}, Controller{Replicas: []int{2}}, []string{"lagging", "not a replica"}},

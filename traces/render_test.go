@@ -56,12 +56,12 @@ func TestRenderings(t *testing.T) {
 	for got, want := range map[string]string{
 		trace.Text("no-lost-ack", false): `
 no-lost-ack: broken by 1 crash, in 4 steps
-                                         b1     b2    ISR   ELR
-                                         *[]    []    1,2   none
+                                         b1     b2    ISR    ELR
+                                         *[]    []    b1,b2  none
   1   producer sends A to b1
   2   b1 appends A                       *[A|]
   3 ! b1 crashes                         down
-  4   controller fences b1                            2     1
+  4   controller fences b1                            b2     b1
       ([ ] log, * acts as leader, | high watermark, ELR eligible leader replicas, ! fault)
 A is gone.
 `,
@@ -70,11 +70,11 @@ A is gone.
 
 | Step | What happens | b1 | b2 | ISR | ELR |
 |---|---|---|---|---|---|
-|  | *at the start* | '*[]' | '[]' | '1,2' | 'none' |
+|  | *at the start* | '*[]' | '[]' | 'b1,b2' | 'none' |
 | 1 | producer sends A to b1 |  |  |  |  |
 | 2 | b1 appends A | '*[A\|]' |  |  |  |
 | 3 | **Fault: b1 crashes** | 'down' |  |  |  |
-| 4 | controller fences b1 |  |  | '2' | '1' |
+| 4 | controller fences b1 |  |  | 'b2' | 'b1' |
 
 (\[ \] log, \* acts as leader, \| high watermark, ELR eligible leader replicas)
 
@@ -87,14 +87,14 @@ sequenceDiagram
   participant b2
   participant controller
   Note over producer,controller: no-lost-ack#58; broken by 1 crash, in 4 steps<br/>` +
-			`at the start#58; b1 *[], b2 [], ISR 1,2, ELR none<br/>` +
+			`at the start#58; b1 *[], b2 [], ISR b1,b2, ELR none<br/>` +
 			`([ ] log, * acts as leader, | high watermark, ELR eligible leader replicas)
   producer->>b1: 1. producer sends A to b1
   Note over b1: 2. b1 appends A<br/>b1 *[A|]
   rect rgba(255, 0, 0, 0.2)
     Note over b1: 3. FAULT#58; b1 crashes<br/>b1 down
   end
-  Note over controller: 4. controller fences b1<br/>ISR 2, ELR 1
+  Note over controller: 4. controller fences b1<br/>ISR b2, ELR b1
   Note over producer,controller: A is gone.
 `,
 	} {

@@ -61,7 +61,7 @@ func (s *execution) replySentence(step model.Step) string {
 	if failed != "" {
 		failed = ", and " + failed
 	}
-	text := fmt.Sprintf("producer gets %s for %s", step.Error, step.Record)
+	text := fmt.Sprintf("producer gets %s for %s%s", step.Error, step.Record, s.refusal(step))
 	switch {
 	case step.Action == model.CloseFenced && s.FireAndForget():
 		return fmt.Sprintf("producer finds %s gone from its metadata, and closes the connection%s", step.Broker, failed)
@@ -128,7 +128,7 @@ func (s *execution) requestSentence(step model.Step) string {
 	case step.Forgotten:
 		return fmt.Sprintf("%s has %s but rejects it as out of order: after a restart it remembers only the last batch", who, what)
 	case step.Action == model.Reject:
-		return fmt.Sprintf("%s rejects %s with %s", who, what, step.Error)
+		return fmt.Sprintf("%s rejects %s with %s%s", who, what, step.Error, s.refusal(step))
 	case r.RecordsBelow(r.LogEnd()).Has(step.Record) && !step.Late:
 		what += " again,"
 	}
@@ -174,7 +174,7 @@ func (s *execution) alterPartitionSentence(step model.Step) string {
 func (s *execution) metadataSentence(step model.Step) string {
 	switch {
 	case step.Action == model.LearnISR:
-		return fmt.Sprintf("%s learns that the ISR is %s", step.Broker, isrText(step.ISR))
+		return fmt.Sprintf("%s learns that the ISR is %s", step.Broker, isrMembers(step.ISR))
 	case step.Action == model.Lead && s.before().Replica(step.Broker).Leads():
 		return fmt.Sprintf("%s leads on in a new epoch, with ISR %s", step.Broker, isrText(step.ISR))
 	case step.Action == model.Lead:
@@ -289,7 +289,15 @@ func brokerNames(set model.BrokerSet) []string {
 }
 
 func isrText(set model.BrokerSet) string {
-	return strings.ReplaceAll(strings.Join(brokerNames(set), ","), "b", "")
+	return strings.Join(brokerNames(set), ",")
+}
+
+// isrMembers follows "the ISR is".
+func isrMembers(set model.BrokerSet) string {
+	if set.Len() == 1 {
+		return "only " + isrText(set)
+	}
+	return isrText(set)
 }
 
 func andList(names []string) string {

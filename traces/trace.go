@@ -18,6 +18,8 @@ type Trace struct {
 	FreshProducer bool   `json:"fresh_producer,omitempty"`
 	Initial       State  `json:"initial"`
 	Steps         []Step `json:"steps"`
+	// Zones lists every zone, also one that has only a voter of the controller.
+	Zones []Zone `json:"zones,omitempty"`
 	// Conclusion says what went wrong, in one sentence.
 	Conclusion string `json:"conclusion"`
 	// Records are the ones that the conclusion is about.
@@ -51,6 +53,21 @@ type Step struct {
 	Text  string `json:"text"`
 	Args  Args   `json:"args"`
 	State State  `json:"state"`
+	// Cuts are the failures of the network that last after the step.
+	Cuts []Cut `json:"cuts,omitempty"`
+}
+
+// Zone is one zone of the cluster.
+type Zone struct {
+	Name   string `json:"name"`
+	Voters int    `json:"voters,omitempty"`
+}
+
+// Cut is the partition of a Broker, the failed link between Zone and OtherZone, or Zone cut off from all others.
+type Cut struct {
+	Broker    int    `json:"broker,omitempty"`
+	Zone      string `json:"zone,omitempty"`
+	OtherZone string `json:"other_zone,omitempty"`
 }
 
 // Args are a step's arguments. The comment on each model.Action says which it has.

@@ -14,6 +14,13 @@ import (
 // Style says how a trace is rendered.
 type Style = view.Style
 
+var glossary = []view.Abbreviation{
+	{Short: "ISR", Long: "the in-sync replicas. With acks=all the leader waits for each of them, and the next leader is elected from them"},
+	{Short: "ELR", Long: "the eligible leader replicas. They left the ISR while it was below min.insync.replicas, so they lack no committed record and may still be elected"},
+	{Short: "fenced", Long: "the controller has had no heartbeat from the broker, or has let it shut down, and so does not let it lead or join the ISR"},
+	{Short: "epoch", Long: "the number of the election that a party last heard of"},
+}
+
 // Text renders the trace for a terminal, in at most 100 columns. Property names what it breaks.
 func (t *Trace) Text(property string, color bool) string {
 	return t.StyledText(property, Style{Color: color})
@@ -32,16 +39,16 @@ func (t *Trace) View(property string) *view.Trace {
 	usesELR := len(t.Initial.Controller.ELR) > 0 || slices.ContainsFunc(t.Steps, func(s Step) bool { return len(s.State.Controller.ELR) > 0 })
 	v := &view.Trace{
 		Headline: t.Headline(property), Ending: t.Ending(), Cause: t.Cause, CauseStep: t.CauseStep, Needs: t.Needs,
-		Start: view.Step{Text: "the cluster is healthy, and b1 leads", Lanes: t.lanes(0, usesELR)},
+		Start: view.Step{Text: "the cluster is healthy, and b1 leads", Lanes: t.lanes(0, usesELR), Surroundings: t.zoneLanes(nil)},
 		Folds: t.folds(),
-		Terms: view.Terms{Leader: "leader", Leads: "acts as leader", Mark: "high watermark"},
+		Terms: view.Terms{Leader: "leader", Leads: "acts as leader", Mark: "high watermark", Glossary: glossary},
 	}
 	if usesELR {
 		v.Terms.Abbreviations = []view.Abbreviation{{Short: "ELR", Long: "eligible leader replicas"}}
 	}
 	for i, s := range t.Steps {
 		step := view.Step{
-			Text: s.Text, Lanes: t.lanes(i+1, usesELR), Fault: s.isFault(),
+			Text: s.Text, Lanes: t.lanes(i+1, usesELR), Surroundings: t.zoneLanes(s.Cuts), Fault: s.isFault(),
 			DiskFault: s.Action == model.CutPower || s.Action == model.WipeDisk || s.Action == model.TearRoll,
 		}
 		if m, sends := s.message(); sends {
@@ -50,6 +57,9 @@ func (t *Trace) View(property string) *view.Trace {
 			step.At, step.Groups = s.place()
 		}
 		v.Steps = append(v.Steps, step)
+	}
+	if len(v.Steps) > 0 {
+		t.markHarm(property, v.Steps[len(v.Steps)-1].Lanes)
 	}
 	return v
 }

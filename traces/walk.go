@@ -5,11 +5,7 @@ import "kafkamc/model"
 // DescribeLast describes the last of some steps, where steps[i] leads from states[i] to states[i+1]. Unlike
 // Describe it takes the caller's states, since the model has some steps only while a fault may still follow.
 func DescribeLast(config model.Config, steps []model.Step, states []model.State) (Step, error) {
-	run, last := &execution{config: config, steps: steps, states: states}, steps[len(steps)-1]
-	text, err := run.sentence()
-	return Step{
-		Action: last.Action, Text: text, Args: arguments(&config, last, run.before(), run.now()), State: snapshot(&config, run.now()),
-	}, err
+	return (&execution{config: config, steps: steps, states: states}).describeLast()
 }
 
 // Harmless describes a chosen run whose last state breaks no property.

@@ -28,7 +28,7 @@ type Adviser struct {
 	Properties []invariants.Property
 	// MaxRF is the highest replication factor to suggest.
 	MaxRF   int
-	Checker check.Checker
+	Checker *check.Checker
 	// Trying, unless nil, is told the number of each candidate before its search, and how many there are. It gets
 	// zeros when a list of candidates is done.
 	Trying func(number, of int)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kafkamc/check"
+	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/invariants"
 )
@@ -62,6 +63,20 @@ func (a *Adviser) Run(ctx context.Context, input sources.Input, reading *sources
 		}
 	}
 	return report, nil
+}
+
+// ForSettings advises without the input, as for a saved result. Each option's remedy names Kafka's keys, and no file.
+func (a *Adviser) ForSettings(ctx context.Context, r settings.Resolved) (Advice, error) {
+	c := sources.WithoutFiles(r.Values())
+	current, err := c.Resolve()
+	if err != nil {
+		return Advice{}, err
+	}
+	advice, err := a.Advise(ctx, c, current)
+	for _, option := range advice.offers() {
+		option.Remedy, _ = draft([]goal{{c, *option}}, nil)
+	}
+	return advice, err
 }
 
 // key is the same for configurations that get the same advice.

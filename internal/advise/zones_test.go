@@ -20,7 +20,7 @@ func TestZoneAdviceCutShort(t *testing.T) {
 	must(t, err)
 	adviser := Adviser{
 		Bounds:     check.Bounds{Records: 1}.Narrow(fault.Set{fault.ZoneCrash: 1}),
-		Properties: []invariants.Property{invariants.NoLostAck}, MaxRF: 2,
+		Properties: []invariants.Property{invariants.NoLostAck}, MaxRF: 2, Checker: &check.Checker{},
 	}
 	advice, err := adviser.Advise(t.Context(), configurations[0], resolved[0])
 	must(t, err)

@@ -63,7 +63,7 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 		}
 		ctx, options, progress := search.start(ctx, con)
 		options.Decided = nil // The verdicts of candidates are not the user's.
-		adviser.Checker.Options, adviser.Trying = options, progress.try
+		adviser.Checker, adviser.Trying = &check.Checker{Options: options}, progress.try
 		found, err := adviser.Run(ctx, input, reading)
 		progress.finish()
 		if err != nil {

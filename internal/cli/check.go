@@ -61,7 +61,7 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		d.Command, d.Arguments = "check", slices.Concat(source.arguments(), bounds.arguments(), operands(paths))
-		return presentResults(con, d, *format)
+		return search.presentResults(ctx, con, d, *format)
 	})
 }
 

@@ -40,6 +40,13 @@ func addSearchFlags(flags *pflag.FlagSet) *searchFlags {
 	return f
 }
 
+// addPageFlags is for commands that search only for a web page. Its results may have taken many machines.
+func addPageFlags(flags *pflag.FlagSet) *searchFlags {
+	f := &searchFlags{timeout: time.Minute}
+	flags.Func("timeout", "with --format html, search for remedies and further runs for at most `DURATION` (default 1m)", f.setTimeout)
+	return f
+}
+
 // withShard also declares --shard, for commands whose results "mc merge" can join.
 func (f *searchFlags) withShard(flags *pflag.FlagSet) *searchFlags {
 	flags.Func("shard", "do only share `I/N` of the work, counted from 1; \"mc merge\" joins the shares", f.setShard)
@@ -52,7 +59,8 @@ func (f *searchFlags) start(ctx context.Context, con *console) (context.Context,
 	options.Workers, options.Memory = fitWorkers(options.Workers, limitMemory(f.memory))
 	cancel := func() {}
 	if f.timeout > 0 {
-		ctx, cancel = context.WithDeadline(ctx, cmp.Or(f.started, time.Now()).Add(f.timeout))
+		f.started = cmp.Or(f.started, time.Now())
+		ctx, cancel = context.WithDeadline(ctx, f.started.Add(f.timeout))
 	}
 	p := startProgress(con.stderr, cancel)
 	options.Progress, options.Decided = p.update, p.decide

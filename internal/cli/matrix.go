@@ -56,13 +56,13 @@ func setupMatrix(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		d.Command, d.Arguments = "matrix", append(source.arguments(), bounds.arguments()...)
-		return presentMatrix(con, d, *format)
+		return search.presentMatrix(ctx, con, d, *format)
 	})
 }
 
-func presentMatrix(con *console, d saved.Document, f format) (exitCode, error) {
+func (f *searchFlags) presentMatrix(ctx context.Context, con *console, d saved.Document, as format) (exitCode, error) {
 	var err error
-	switch f {
+	switch as {
 	case formatText:
 		con.showWarnings(d.Results)
 		fmt.Fprint(con.stdout, report.MatrixText(d, con.palette, con.detail))
@@ -70,7 +70,7 @@ func presentMatrix(con *console, d saved.Document, f format) (exitCode, error) {
 		con.showWarnings(d.Results)
 		fmt.Fprint(con.stdout, report.MatrixReport(d, con.detail))
 	default:
-		_, err = presentResults(con, d, f)
+		_, err = f.presentResults(ctx, con, d, as)
 	}
 	return completeness(d), err
 }

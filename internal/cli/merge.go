@@ -28,8 +28,8 @@ mc merge shard-*.json`,
 }
 
 func setupMerge(flags *pflag.FlagSet) runFunc {
-	format := addFormatFlag(flags, allFormats...)
-	return withVerbose(flags, everything, func(_ context.Context, con *console, paths []string) (exitCode, error) {
+	format, search := addFormatFlag(flags, allFormats...), addPageFlags(flags)
+	return withVerbose(flags, everything, func(ctx context.Context, con *console, paths []string) (exitCode, error) {
 		if len(paths) == 0 {
 			return exitBadInput, errors.New("give the FILE of each shard, saved with --shard I/N --format json")
 		}
@@ -45,6 +45,6 @@ func setupMerge(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		return presentSaved(con, d, *format)
+		return search.presentSaved(ctx, con, d, *format)
 	})
 }

@@ -81,22 +81,22 @@ func (c *console) showWarnings(results []check.Result) {
 }
 
 // presentSaved prints a document as the command that made it does, and returns that command's exit code.
-func presentSaved(con *console, d saved.Document, f format) (exitCode, error) {
+func (f *searchFlags) presentSaved(ctx context.Context, con *console, d saved.Document, as format) (exitCode, error) {
 	con.showWork(d.Results, 0)
 	switch d.Command {
 	case "matrix":
-		return presentMatrix(con, d, f)
+		return f.presentMatrix(ctx, con, d, as)
 	case "verify":
-		return presentVerify(con, d, f)
+		return presentVerify(con, d, as)
 	}
-	return presentResults(con, d, f)
+	return f.presentResults(ctx, con, d, as)
 }
 
 // presentResults prints each result.
-func presentResults(con *console, d saved.Document, f format) (exitCode, error) {
+func (f *searchFlags) presentResults(ctx context.Context, con *console, d saved.Document, as format) (exitCode, error) {
 	con.showWarnings(d.Results)
 	var err error
-	switch f {
+	switch as {
 	case formatJSON:
 		err = d.Write(con.stdout)
 	case formatMarkdown:
@@ -104,7 +104,7 @@ func presentResults(con *console, d saved.Document, f format) (exitCode, error) 
 	case formatMermaid:
 		err = writeMermaid(con, d)
 	case formatHTML:
-		err = report.HTML(con.stdout, d)
+		err = f.writePage(ctx, con, d)
 	case formatSVG:
 		err = report.SVG(con.stdout, d, con.detail)
 	default:
@@ -117,6 +117,18 @@ func presentResults(con *console, d saved.Document, f format) (exitCode, error) 
 		return exitViolated, err
 	}
 	return completeness(d), err
+}
+
+// writePage first searches for what only a web page shows.
+func (f *searchFlags) writePage(ctx context.Context, con *console, d saved.Document) error {
+	ctx, options, progress := f.start(ctx, con)
+	options.Decided = nil // These searches are of other settings and bounds.
+	supplements, err := report.Supplement(ctx, d, options)
+	progress.finish()
+	if err != nil {
+		return err
+	}
+	return report.HTML(con.stdout, d, supplements)
 }
 
 // leftUnknown reports whether a limit, Ctrl-C or unresolved input left a property undecided.

@@ -20,7 +20,8 @@ func traceCommand() (*cobra.Command, setupFunc) {
 		Short: "validate a saved JSON result and show it in another format",
 		Long: `
 Read a result saved with --format json, re-run each of its traces on the model, and print it as the
-command that made it would. Nothing is searched again. "-" is standard input.
+command that made it would. "-" is standard input. No verdict is searched for again, but
+--format html searches for the page's remedies and further runs.
 
 Exit codes: those of the command that made the file, or 2 if it is damaged or a trace is not true.`,
 		Example: `
@@ -35,15 +36,15 @@ func setupTrace(flags *pflag.FlagSet) runFunc {
 		number     *int
 		properties []string
 	)
-	format := addFormatFlag(flags, allFormats...)
+	format, search := addFormatFlag(flags, allFormats...), addPageFlags(flags)
 	intFlag(flags, &number, "result", "show only result or matrix row `N`, counted from 1, in full")
 	listFlag(flags, &properties, "property", "show only the properties `NAME,...`")
-	return withVerbose(flags, everything, func(_ context.Context, con *console, paths []string) (exitCode, error) {
+	return withVerbose(flags, everything, func(ctx context.Context, con *console, paths []string) (exitCode, error) {
 		d, err := loadSelected(con, paths, number, properties)
 		if err != nil {
 			return exitBadInput, err
 		}
-		return presentSaved(con, d, *format)
+		return search.presentSaved(ctx, con, d, *format)
 	})
 }
 

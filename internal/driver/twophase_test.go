@@ -95,7 +95,7 @@ func TestCheck(t *testing.T) {
 	d := saved.Document{Command: "commit", Results: results[:2]}
 	wantOnly(t, report.Text(d, markup.Palette{}, report.Brief), "managers=2 logged=true", "no manager commits while another aborts", headline)
 	var page strings.Builder
-	if err := report.HTML(&page, d); err != nil {
+	if err := report.HTML(&page, d, must(report.Supplement(t.Context(), d, check.Options{}))(t)); err != nil {
 		t.Fatal(err)
 	}
 	wantOnly(t, page.String(), headline, `href="#row-1-agreement"`, `id="row-1-agreement"`, `data-label="vote"`, "Bounds: 1 record and up to 2 faults (drop, crash).")

@@ -10,6 +10,7 @@ import (
 	"kafkamc/internal/replay/cluster"
 	"kafkamc/internal/replay/producer"
 	"kafkamc/internal/replay/segment"
+	"kafkamc/internal/text/markup"
 	"kafkamc/traces"
 )
 
@@ -167,7 +168,7 @@ func idList(ids []int) string {
 	if len(ids) == 0 {
 		return "none"
 	}
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", ",")
+	return "b" + markup.Join(ids, ",b")
 }
 
 func recordList(records []string) string { return "[" + strings.Join(records, " ") + "]" }

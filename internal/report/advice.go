@@ -8,6 +8,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/advise"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -25,6 +26,9 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		writeScenario(p, g.Advice)
 		maxRF := max(r.MaxRF, g.Settings.RF)
 		p.paragraph(slices.Concat([]string{currentSentence(g.Current, g.Settings), outlookSentence(g.Advice, maxRF)}, eventLimits(g.Advice))...)
+		if o := g.Obstacle; o != nil && g.Verdict() == check.Violated {
+			p.paragraph(otherRemedy(o.Property, g.Settings))
+		}
 		if len(g.Options) == 0 {
 			writeCaveats(p, g.Settings, g.Current.Doubted, g.Current.OnOlderReleases)
 		}
@@ -79,7 +83,7 @@ func writeOption(p *textPage, title string, o advise.Option, a advise.Advice) {
 }
 
 // writeCaveats adds, for settings that hold, the warnings that "mc check" would give: undecided properties and older releases.
-func writeCaveats(p *textPage, s settings.Settings, undecided map[invariants.Property]check.Outcome, older []check.OlderRelease) {
+func writeCaveats(p page, s settings.Settings, undecided map[invariants.Property]check.Outcome, older []check.OlderRelease) {
 	for _, sentence := range Doubts(check.Result{Properties: undecided}) {
 		p.alert(sentence)
 	}
@@ -133,10 +137,8 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 		return "Each option makes the properties hold" + butFor + ". There may be better ones: " + cutShort + "."
 	case len(a.Options) > 0:
 		return limit + "it takes " + markup.Count(len(advise.Choices(a.Options[0].Changes)), "change") + " to make the properties hold" + butFor + "."
-	case a.Verdict() == check.Holds && (a.ZoneOption != nil || a.NoZoneOption || a.Dilemma != nil || a.ZonesUndecided || writesMayStop(a.Current.Availability)):
-		return "For that alone, nothing needs to change."
 	case a.Verdict() == check.Holds:
-		return "Nothing needs to change."
+		return holdingOutlook(a)
 	case a.Undecided > 0:
 		return "It is unknown whether any change helps: " + cutShort + "."
 	}
@@ -152,6 +154,47 @@ func outlookSentence(a advise.Advice, maxRF int) string {
 		sentence += ", or allow more replicas with --max-rf"
 	}
 	return sentence + "."
+}
+
+// holdingOutlook says that nothing needs to change only if the rest of the advice agrees.
+func holdingOutlook(a advise.Advice) string {
+	switch d := a.Dilemma; {
+	case d != nil && d.Current.Durability:
+		return fmt.Sprintf("But these zones are not safe: %s lose an acknowledged record, as shown below.", d.Faults)
+	case writesMayStop(a.Current.Availability):
+		return "But writes can stop after the events, which no property checks."
+	case a.ZoneOption != nil || a.NoZoneOption:
+		return "But writes stop when some zone is down, which no property checks."
+	case d != nil || a.ZonesUndecided:
+		return "They do not say whether the cluster outlasts a zone; see below."
+	case a.Current.OnOlderReleases != nil:
+		return fmt.Sprintf("Nothing needs to change on Kafka %s.", a.Settings.Kafka)
+	}
+	return "Nothing needs to change."
+}
+
+// otherRemedies are what an application can do where no setting helps.
+var otherRemedies = map[invariants.Property]string{
+	invariants.NoLostAck: "keep each record at its source, such as an outbox table, until a copy is known to be safe elsewhere, " +
+		"so that it can be sent again",
+	invariants.NoLostRead:  "let consumers act on a record in a way that can be checked against its source later",
+	invariants.NoDuplicate: "remove duplicates downstream: give each record a unique id, and let consumers skip an id that they have seen",
+	invariants.InOrder: "wait for each acknowledgement before sending the next record with the same key, or number the records " +
+		"so that consumers can drop an outdated one",
+	invariants.NoGap:             "wait for each acknowledgement before sending the next record with the same key, and stop at the first failure",
+	invariants.FailedMeansAbsent: "take a failed send to mean that the outcome is unknown, and let consumers skip a record that they have seen",
+	invariants.ProducerSurvives:  "replace the producer with a new one after a fatal error",
+}
+
+func otherRemedy(p invariants.Property, s settings.Settings) string {
+	remedy, known := otherRemedies[p]
+	if !known {
+		return "No application can make up for that: " + p.String() + " is a matter of the brokers alone."
+	}
+	if p == invariants.NoDuplicate && s.Client.Profile().Idempotence == clients.Unsupported {
+		remedy += ". Or use a client that has an idempotent producer"
+	}
+	return "What helps instead is in the application: " + remedy + "."
 }
 
 func writesMayStop(a check.Availability) bool {
@@ -215,6 +258,7 @@ func availabilityPrices(after, before check.Availability) []string {
 		prices = append(prices, price)
 	}
 	if price, ok := resumePrices[after.AfterEvents]; ok {
+		prices[0] = "before the events " + prices[0]
 		prices = append(prices, price)
 	}
 	return prices

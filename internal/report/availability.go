@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,6 +16,11 @@ func availabilitySentences(r check.Result) []string {
 	sentences := []string{availabilitySentence(r)}
 	if a.ZonesDown != nil {
 		sentences = append(sentences, zonesSentence(*a.ZonesDown, len(r.Settings.ZoneNames()), *a.ZoneOutage))
+	}
+	if a.AfterEvents != "" { // What follows on the events would read as a contradiction.
+		for i, sentence := range sentences {
+			sentences[i] = "Before the events, w" + strings.TrimPrefix(sentence, "W")
+		}
 	}
 	if a.AssumesQuorum {
 		sentences = append(sentences, "That depends on where the controllers are, since they need their quorum; say so with --controllers.")

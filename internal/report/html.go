@@ -12,6 +12,7 @@ import (
 	"kafkamc/internal/saved"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/web"
+	"kafkamc/model"
 )
 
 //go:embed html.tmpl
@@ -21,12 +22,12 @@ var htmlTemplates = web.Templates(htmlText)
 
 // HTML writes one page that needs no other file, with each trace to step through. For a matrix it is
 // the table, whose cells open their rows.
-func HTML(w io.Writer, d saved.Document) error {
+func HTML(w io.Writer, d saved.Document, supplements Supplements) error {
 	p, title := &htmlPage{numbered: d.Command == "matrix" || len(groupResults(d.Results)) > 1}, "mc "+d.Command
 	if d.Command == "matrix" {
-		p.matrix(d)
+		p.matrix(d, supplements)
 	} else {
-		write(p, d, Verbose)
+		write(p, d, contents{detail: Verbose, supplements: supplements})
 		p.warnings(d.Results...)
 	}
 	if len(d.Results) == 1 {
@@ -79,13 +80,12 @@ func (p *htmlPage) table(t table) {
 	out := newHTMLTable(t)
 	if t.kind == tableOfVerdicts {
 		p.result++
+		out.Class, out.Events = "verdicts", t.events
 	}
 	for i, row := range t.rows {
 		for column, c := range row {
-			if c.tone == bad && t.kind == tableOfVerdicts {
-				out.Rows[i][column].Link = p.traceID(p.result, row[0].text)
-			} else if c.tone == bad { // in the summary, which has a row for each result
-				out.Rows[i][column].Link = p.traceID(i+1, t.header[column])
+			if c.link != "" { // The summary comes before all results, and has a row for each.
+				out.Rows[i][column].Link = p.traceID(cmp.Or(p.result, i+1), c.link)
 			}
 		}
 	}
@@ -107,7 +107,13 @@ func (p *htmlPage) command(lead, line string) {
 }
 
 func (p *htmlPage) trace(f figure) {
-	p.add(string(web.Player{ID: p.traceID(p.result, f.name), Trace: f.Trace}.HTML()))
+	player := web.Player{ID: p.traceID(p.result, f.name), Trace: f.Trace}
+	if f.more != nil && f.more.advice != nil {
+		player.Remedy = f.more.remedyHTML()
+	}
+	if p.add(string(player.HTML())); f.more != nil {
+		p.furtherRuns(f.more)
+	}
 }
 
 // warnings follow the heading and the verdicts, because whoever is sent the page does not see standard error.
@@ -135,11 +141,13 @@ type htmlTable struct {
 	Rows   [][]htmlCell
 	// Summary replaces the table until it is opened, if set.
 	Summary string
+	Class   string
+	Events  []model.Event
 }
 
-type htmlCell struct{ Text, Class, Link string }
+type htmlCell struct{ Text, Brief, Class, Link string }
 
-var toneClasses = map[tone]string{good: "good", bad: "bad", caution: "caution", aside: "aside"}
+var toneClasses = map[tone]string{good: "good", bad: "bad", lessBad: "bad less", leastBad: "bad least", caution: "caution", aside: "aside"}
 
 func newHTMLTable(t table) (out htmlTable) {
 	if t.kind == tableOfData {
@@ -148,7 +156,7 @@ func newHTMLTable(t table) (out htmlTable) {
 	for _, row := range t.rows {
 		cells := make([]htmlCell, len(row))
 		for i, c := range row {
-			cells[i] = htmlCell{Text: cmp.Or(c.short, c.text), Class: toneClasses[c.tone]}
+			cells[i] = htmlCell{Text: cmp.Or(c.short, c.text), Brief: c.brief, Class: toneClasses[c.tone]}
 		}
 		out.Rows = append(out.Rows, cells)
 	}
@@ -161,25 +169,27 @@ type htmlRow struct {
 	Body      template.HTML
 }
 
-func (p *htmlPage) matrix(d saved.Document) {
+func (p *htmlPage) matrix(d saved.Document, supplements Supplements) {
 	m, properties := newMatrix(d.Results), checked(d.Results...)
 	t := newHTMLTable(m.table(properties))
+	t.Class = "matrix"
 	rows := make([]htmlRow, len(d.Results))
 	for i, r := range d.Results {
 		full := &htmlPage{result: i, numbered: true}
-		writeGroup(full, group{r}, Verbose)
+		writeGroup(full, group{r}, contents{detail: Verbose, supplements: supplements})
 		full.warnings(r)
 		rows[i] = htmlRow{rowID(i + 1), fmt.Sprintf("Row %d: %s", i+1, r.Name), full.body()}
 		for _, property := range properties {
 			c := &t.Rows[i][slices.Index(t.Header, property.String())]
 			c.Link = rowID(i + 1)
-			if r.Properties[property].Trace != nil {
-				c.Link = p.traceID(i+1, property.String())
+			if run := supplements.link(r, property, 0); run != "" {
+				c.Link = p.traceID(i+1, run)
 			}
 		}
 	}
 	p.heading(matrixHeading)
 	addHTML(p, "table", t)
+	addHTML(p, "narrow", "A cell has the fewest faults that break the property, and * if they also need a stall.")
 	m.explain(p, shortCells+" Each cell opens its trace or its row.")
 	writeShard(p, d)
 	addHTML(p, "rows", rows)

@@ -22,7 +22,12 @@ func answered(t *testing.T, fault string, settings map[string]string) check.Resu
 func htmlOf(t *testing.T, command string, results ...check.Result) string {
 	t.Helper()
 	var b strings.Builder
-	if err := HTML(&b, saved.Document{Command: command, Results: results}); err != nil {
+	d := saved.Document{Command: command, Results: results}
+	supplements, err := Supplement(t.Context(), d, check.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := HTML(&b, d, supplements); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()

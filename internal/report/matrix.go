@@ -23,7 +23,7 @@ const matrixHeading = "Which faults break which settings"
 // The first sentence of the legend, for formats that shorten a cell and for those that do not.
 const (
 	shortCells = "A fault set is the most ordinary that breaks the property, and (+N) counts the other minimal sets."
-	fullCells  = "A cell lists every minimal set of faults that breaks the property."
+	fullCells  = "A cell has every minimal set of faults that breaks the property, with a semicolon between the alternatives."
 )
 
 // MatrixText reports the results as a table with a row for each, for a terminal.
@@ -51,24 +51,10 @@ func (m matrix) finish(p page, d saved.Document, detail Detail) {
 	if detail == Verbose {
 		for i, r := range m.rows {
 			r.Name = fmt.Sprintf("Row %d: %s", i+1, r.Name)
-			writeGroup(p, group{r}, detail)
+			writeGroup(p, group{r}, contents{detail: detail})
 		}
 	}
 	writeShard(p, d)
-}
-
-// A setMark follows some of an outcome's fault sets in a cell.
-type setMark struct {
-	mark, legend string
-	sets         func(check.Outcome) []fault.Set
-}
-
-var setMarks = []setMark{
-	{"*", "A set marked * also needs a stall, and one of the producer is enough.", byStalledProducer},
-	{"^", "A set marked ^ does harm only if a broker also stalls.", func(o check.Outcome) []fault.Set { return o.NeedsBrokerStall }},
-	{"?", "For a set marked ?, it is not settled whether it also needs a stall.", func(o check.Outcome) []fault.Set { return o.StallUnknown }},
-	{" (new)", "A set marked (new) harms only a producer that is new to the partition.", func(o check.Outcome) []fault.Set { return o.OnlyFresh }},
-	{" (est.)", "A set marked (est.) harms only an established producer.", func(o check.Outcome) []fault.Set { return o.OnlyEstablished }},
 }
 
 // matrix is results, with their settings split into those that get a column and those they share. Their
@@ -78,7 +64,9 @@ type matrix struct {
 	columns, shared []settings.Key
 	boundsVary      bool
 	// marks are those that some set has.
-	marks []setMark
+	marks []condition
+	// words has no names for kinds of fault if the bounds vary.
+	words vocabulary
 }
 
 func newMatrix(rows []check.Result) matrix {
@@ -93,7 +81,10 @@ func newMatrix(rows []check.Result) matrix {
 		}
 	}
 	m.boundsVary = slices.ContainsFunc(rows, func(r check.Result) bool { return r.Bounds != rows[0].Bounds })
-	for _, s := range setMarks {
+	if !m.boundsVary {
+		m.words = vocabularyOf(rows[0].Bounds)
+	}
+	for _, s := range conditions {
 		if slices.ContainsFunc(rows, func(r check.Result) bool {
 			return slices.ContainsFunc(checked(r), func(p invariants.Property) bool { return len(s.sets(r.Properties[p])) > 0 })
 		}) {
@@ -225,24 +216,28 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 	if outcome.Verdict != check.Violated {
 		return c
 	}
-	sets := make([]string, len(outcome.BreaksWith))
-	for i, set := range outcome.BreaksWith {
-		sets[i] = set.String()
+	phrase := func(f fault.Family, mark string) string {
 		switch {
-		case set.Total() == 0 && r.Settings.Events != "":
-			sets[i] = "by the events"
-		case set.Total() == 0:
-			sets[i] = "even without faults"
+		case len(f) > 0:
+			return m.words.faults(f) + mark
+		case r.Settings.Events != "":
+			return "by the events" + mark
 		}
-		for _, s := range m.marks {
-			if slices.Contains(s.sets(outcome), set) {
-				sets[i] += s.mark
-			}
-		}
+		return "even without faults" + mark
 	}
-	c.text = strings.Join(sets, "; ")
-	if len(sets) > 1 {
-		c.short = fmt.Sprintf("%s (+%d)", sets[0], len(sets)-1)
+	var all []string
+	for _, f := range familiesOf(outcome) {
+		all = append(all, phrase(f.Family, f.mark))
+	}
+	grade, first := gradeOf(outcome), outcome.BreaksWith[0]
+	c.tone, c.text = grade.tone, grade.sign+" "+strings.Join(all, "; ")
+	c.short = markup.Pad(grade.sign, len(grades)+1) + phrase(fault.FamilyOf(first), conditionsOf(outcome, first).mark)
+	c.brief = strconv.Itoa(first.Total())
+	if slices.Contains(outcome.NeedsStall, first) {
+		c.brief += "*"
+	}
+	if more := len(outcome.BreaksWith) - 1; more > 0 {
+		c.short += fmt.Sprintf(" (+%d)", more)
 	}
 	return c
 }
@@ -251,6 +246,12 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 func (m matrix) explain(p page, cells string) {
 	first := m.rows[0]
 	legend := []string{cells}
+	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Verdict() == check.Violated }) {
+		legend = append(legend, gradeLegend())
+	}
+	if cells == fullCells {
+		legend = append(legend, m.words.legend(m.rows...)...)
+	}
 	for _, s := range m.marks {
 		legend = append(legend, s.legend)
 	}

@@ -11,7 +11,7 @@ import (
 // Mermaid draws every trace, with the verdicts as notes, in as few diagrams as Mermaid's limit allows.
 func Mermaid(d saved.Document, detail Detail) []string {
 	p := &mermaidPage{diagram: view.Diagram{Style: detail.style()}}
-	write(p, d, detail)
+	write(p, d, contents{detail: detail})
 	p.flush()
 	return p.diagram.Parts()
 }

@@ -1,9 +1,12 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"kafkamc/internal/text/markup"
+	"kafkamc/invariants"
+	"kafkamc/model"
 	"kafkamc/traces/view"
 )
 
@@ -26,6 +29,16 @@ type figure struct {
 	name string
 	// caption has the settings, so that an image of the trace still says what it is about when it is cut out.
 	caption string
+	// more is what only a web page has room for. It may be nil.
+	more *supplement
+}
+
+// runName names the run for one of a property's fault sets, by its index.
+func runName(property invariants.Property, set int) string {
+	if set == 0 {
+		return property.String()
+	}
+	return fmt.Sprintf("%s-%d", property, set+1)
 }
 
 type tableKind uint8
@@ -33,7 +46,7 @@ type tableKind uint8
 const (
 	// tableOfData needs its header. The other kinds show one only where the format demands it.
 	tableOfData tableKind = iota
-	// tableOfVerdicts has a row for each property: its name, its verdict, and sentences.
+	// tableOfVerdicts has rows for each property. The first has its name and its verdict, and each has a phrase.
 	tableOfVerdicts
 	// tableOfSettings has a row for each setting: its name, its value, and perhaps its origin.
 	tableOfSettings
@@ -45,6 +58,8 @@ type table struct {
 	rows   [][]cell
 	// summary replaces the table in a diagram, if set.
 	summary string
+	// events go before the verdicts on a web page. Other formats have them among the settings.
+	events []model.Event
 }
 
 type cell struct {
@@ -52,6 +67,10 @@ type cell struct {
 	// short replaces text in a terminal, if set.
 	short string
 	tone  tone
+	// link names the run that shows what the cell says, if the report has one.
+	link string
+	// brief replaces short on a phone, if set.
+	brief string
 }
 
 type tone uint8
@@ -60,6 +79,9 @@ const (
 	neutral tone = iota
 	good
 	bad
+	// lessBad and leastBad are the milder grades of a violation.
+	lessBad
+	leastBad
 	caution
 	aside
 )

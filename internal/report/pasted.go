@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
@@ -15,7 +14,7 @@ import (
 func CasesMarkdown(results []check.Result, names []string) string {
 	m, p := newMatrix(results), &markdownPage{}
 	m.shared = slices.DeleteFunc(m.shared, func(key settings.Key) bool {
-		return key != settings.Kafka && key != settings.Client && !slices.ContainsFunc(results, func(r check.Result) bool { return wasGiven(r.Resolved, key) })
+		return key != settings.Kafka && key != settings.Client && !slices.ContainsFunc(results, func(r check.Result) bool { return r.Resolved.WasGiven(key) })
 	})
 	if len(m.shared) == 0 {
 		m.shared = nil
@@ -44,12 +43,7 @@ func caption(r settings.Resolved) string {
 func captionSettings(r settings.Resolved) string {
 	always := append([]settings.Key{settings.Client}, mainKeys...)
 	keys := slices.DeleteFunc(settings.Keys(), func(key settings.Key) bool {
-		return key == settings.Kafka || !wasGiven(r, key) && !slices.Contains(always, key)
+		return key == settings.Kafka || !r.WasGiven(key) && !slices.Contains(always, key)
 	})
 	return settingsLine(r.Settings, keys)
-}
-
-func wasGiven(r settings.Resolved, key settings.Key) bool {
-	origin := r.Origins[key.JSON()]
-	return origin != "" && origin != settings.Assumed && !strings.HasPrefix(origin, "default of")
 }

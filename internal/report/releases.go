@@ -1,20 +1,23 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"kafkamc/check"
+	"kafkamc/fault"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 )
 
-// maxOlderSets keeps the line of a release short. The search of that release lists them all.
-const maxOlderSets = 3
+// maxOlderFamilies keeps the line of a release short. The search of that release lists them all.
+const maxOlderFamilies = 3
 
 func olderReleases(r check.Result) []check.OlderRelease {
 	if outcome := r.Properties[invariants.NoLostAck]; outcome.Verdict == check.Holds {
@@ -35,14 +38,18 @@ func olderReleaseSentences(s settings.Settings, rest []check.OlderRelease) []str
 		for n < len(rest) && slices.Equal(rest[n].BreaksWith, sets) && adjacent(rest[n-1], rest[n]) {
 			n++
 		}
-		lines, by := rest[0].Kafka, markup.Join(sets[:min(len(sets), maxOlderSets)], ", or ")
+		lines, families := rest[0].Kafka, fault.Families(sets)
 		if n > 1 {
 			lines = rest[n-1].Kafka + " to " + lines
 		}
-		if more := len(sets) - maxOlderSets; more > 0 {
-			by += ", or " + markup.Count(more, "other set")
+		var ways []string
+		for _, f := range families[:min(len(families), maxOlderFamilies)] {
+			ways = append(ways, cmp.Or(vocabulary{}.faults(f), fault.Set{}.String()))
 		}
-		sentences, rest = append(sentences, fmt.Sprintf("On %s, by %s.", lines, by)), rest[n:]
+		if len(families) > maxOlderFamilies {
+			ways = append(ways, "other sets")
+		}
+		sentences, rest = append(sentences, fmt.Sprintf("On %s, by %s.", lines, strings.Join(ways, ", or "))), rest[n:]
 	}
 	return sentences
 }

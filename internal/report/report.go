@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"kafkamc/check"
 	"kafkamc/internal/saved"
@@ -32,39 +34,47 @@ const (
 
 func (d Detail) style() view.Style { return view.Style{Explain: true, Fold: d == Brief} }
 
+// contents say what a report has.
+type contents struct {
+	detail Detail
+	// fewTraces leaves out a trace that takes more faults than another, unless it loses a record.
+	fewTraces   bool
+	supplements Supplements
+}
+
 // Text reports each result, for a terminal.
 func Text(d saved.Document, palette markup.Palette, detail Detail) string {
 	p := &textPage{palette: palette, detail: detail}
-	writeReadable(p, d, detail)
+	writeReadable(p, d, contents{detail: detail, fewTraces: detail == Brief && d.Command == "check" && !slices.Contains(d.Arguments, "--property")})
 	return p.String()
 }
 
 // Markdown reports each result.
 func Markdown(d saved.Document, detail Detail) string {
 	p := &markdownPage{detail: detail}
-	writeReadable(p, d, detail)
+	writeReadable(p, d, contents{detail: detail})
 	return p.String()
 }
 
 // writeReadable has an overview in place of many results, unless the user has picked them or asked for all.
-func writeReadable(p page, d saved.Document, detail Detail) {
+func writeReadable(p page, d saved.Document, c contents) {
 	groups := groupResults(d.Results)
-	if len(groups) <= mostInFull || d.Command != "check" || detail == Verbose || slices.Contains(d.Arguments, "--topic") {
-		write(p, d, detail)
+	if len(groups) <= mostInFull || d.Command != "check" || c.detail == Verbose || slices.Contains(d.Arguments, "--topic") {
+		write(p, d, c)
 		return
 	}
 	writeOverview(p, d.Results)
 	finish(p, d)
 }
 
-func write(p page, d saved.Document, detail Detail) {
+func write(p page, d saved.Document, c contents) {
 	groups := groupResults(d.Results)
 	if len(groups) > 1 {
 		p.heading("Summary")
 		p.table(summaryTable(groups))
 	}
 	for _, g := range groups {
-		writeGroup(p, g, detail)
+		writeGroup(p, g, c)
 	}
 	finish(p, d)
 }
@@ -77,12 +87,12 @@ func finish(p page, d saved.Document) {
 }
 
 // writeGroup has the verdicts first, then what is left undecided, then the settings and bounds, and last the traces.
-func writeGroup(p page, g group, detail Detail) {
+func writeGroup(p page, g group, c contents) {
 	r := g[0]
 	p.heading(g.title())
-	p.table(verdictTable(r))
+	p.table(verdictTable(r, c.supplements))
 	writeUndecided(p, r)
-	if sentences := slices.Concat(faultSetSentences(r), unboundedSentences(r), olderReleaseSentences(r.Settings, olderReleases(r))); sentences != nil {
+	if sentences := slices.Concat(vocabularyOf(r.Bounds).legend(r), unboundedSentences(r), olderReleaseSentences(r.Settings, olderReleases(r))); sentences != nil {
 		p.paragraph(sentences...)
 	}
 	if len(g) > 1 {
@@ -96,22 +106,35 @@ func writeGroup(p page, g group, detail Detail) {
 		p.paragraph(boundsSentence(r.Bounds)) // The heading has the settings.
 	} else {
 		under = caption(r.Resolved)
-		writeCluster(p, g, detail)
+		writeCluster(p, g, c.detail)
 	}
-	for _, property := range checked(r) {
-		if t := r.Properties[property].View(property); t != nil {
-			p.trace(figure{t, property.String(), under})
-		}
-	}
+	writeViolations(p, r, under, c)
 	draw := func(name string, t *traces.Trace) {
 		if t != nil {
-			p.trace(figure{t.View(name), name, under})
+			p.trace(figure{Trace: t.View(name), name: name, caption: under})
 		}
 	}
 	draw("writes", r.Availability.Stuck)
 	draw("run", r.Run)
 	if r.Coverage != nil {
 		p.table(coverageTable(r.Coverage))
+	}
+}
+
+func writeViolations(p page, r check.Result, caption string, c contents) {
+	traced := slices.DeleteFunc(checked(r), func(property invariants.Property) bool { return r.Properties[property].Steps() == 0 })
+	faults := func(property invariants.Property) int { return r.Properties[property].BreaksWith[0].Total() }
+	var leftOut []string
+	for _, property := range traced {
+		loses := property == invariants.NoLostAck || property == invariants.NoLostRead
+		if c.fewTraces && !loses && slices.ContainsFunc(traced, func(other invariants.Property) bool { return faults(other) < faults(property) }) {
+			leftOut = append(leftOut, property.String())
+			continue
+		}
+		p.trace(figure{Trace: r.Properties[property].View(property), name: runName(property, 0), caption: caption, more: c.supplements[subjectOf(r, property)]})
+	}
+	if leftOut != nil {
+		p.paragraph(fmt.Sprintf("For a trace of %s, add --verbose or --property %s.", english.WordSeries(leftOut, "and"), strings.Join(leftOut, ",")))
 	}
 }
 
@@ -181,6 +204,7 @@ func summaryTable(groups []group) table {
 		var row []cell
 		for _, property := range properties {
 			row = append(row, verdictCell(g[0], property))
+			row[len(row)-1].link = Supplements{}.link(g[0], property, 0)
 		}
 		name := g.title()
 		if !g[0].Availability.Writable {

@@ -21,7 +21,7 @@ func SVG(w io.Writer, d saved.Document, detail Detail) error {
 		m.explain(p, shortCells)
 		writeShard(p, d)
 	} else {
-		write(p, d, detail)
+		write(p, d, contents{detail: detail})
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -44,7 +44,7 @@ type svgPage struct {
 
 const blockGap = 10
 
-var svgTones = map[tone]string{good: "bold good", bad: "bad", caution: "bold caution", aside: "faint"}
+var svgTones = map[tone]string{good: "bold good", bad: "bad", lessBad: "less-bad", leastBad: "least-bad", caution: "bold caution", aside: "faint"}
 
 func (p *svgPage) write(class string, sentences ...string) {
 	for _, sentence := range sentences {

@@ -22,13 +22,13 @@ const (
 const svgStyle = `text{font:13px Helvetica,Arial,"Liberation Sans",sans-serif;fill:#1f2328}
 .title{font-size:16px;font-weight:700}.bold{font-weight:700}.small{font-size:11px}.mid{text-anchor:middle}.end{text-anchor:end}
 .paper{fill:#fff}.edge{stroke:#c4ccd4}.head{fill:#eef1f4}.faint{fill:#59636e}
-.good{fill:#116329}.bad{fill:#b3111e}.caution{fill:#7d4e00}
+.good{fill:#116329}.bad{fill:#b3111e}.less-bad{fill:#8a2b9e}.least-bad{fill:#0758b8}.caution{fill:#7d4e00}
 .lane{stroke:#b1bac4}.leads{stroke:#0969da;stroke-width:4}.down{stroke-dasharray:1 4}.lead{fill:#0758b8}
 .ink{stroke:#1f2328;stroke-width:1.2}.open{fill:none}.solid{fill:#1f2328}.reverse{fill:#fff}.answer{stroke-dasharray:5 3}
 .cross{stroke:#b3111e;stroke-width:2.5}.fault{fill:#ffebe9}.cause{fill:#fff5c9;stroke:#9a6700;stroke-width:1.5}
 @media (prefers-color-scheme:dark){
 text,.solid{fill:#e6edf3}.paper,.reverse{fill:#0d1117}.edge{stroke:#444c56}.head{fill:#212830}.faint{fill:#9ea7b1}
-.good{fill:#56d364}.bad{fill:#ff8e85}.caution{fill:#e3b341}
+.good{fill:#56d364}.bad{fill:#ff8e85}.less-bad{fill:#e2a6f2}.least-bad{fill:#79b8ff}.caution{fill:#e3b341}
 .lane{stroke:#59636e}.leads{stroke:#4493f8}.lead{fill:#79b8ff}.ink{stroke:#e6edf3}
 .cross{stroke:#ff8e85}.fault{fill:#3a1a1d}.cause{fill:#332a0f;stroke:#d29922}}`
 

@@ -66,6 +66,10 @@ func (p *textPage) paint(c cell) string {
 		return p.palette.Good(text)
 	case bad:
 		return p.palette.Bad(text)
+	case lessBad:
+		return p.palette.Milder(text)
+	case leastBad:
+		return p.palette.Mildest(text)
 	case caution:
 		return p.palette.Caution(text)
 	case aside:

@@ -1,28 +1,34 @@
 package report
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/dustin/go-humanize/english"
-
 	"kafkamc/check"
-	"kafkamc/fault"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
-	"kafkamc/traces"
 )
 
-// maxInlineSets is the width of the fault sets that still fit beside a usual property's verdict.
-const maxInlineSets = 72
-
-// verdictTable has one row for each property, so that all are read at a glance.
-func verdictTable(r check.Result) table {
+// verdictTable has a row for each property, so that all are read at a glance. A violated one has a further row for
+// each further family of fault sets.
+func verdictTable(r check.Result, supplements Supplements) table {
 	t := table{kind: tableOfVerdicts, header: []string{"Property", "Verdict", "Detail"}}
+	if r.Settings.Events != "" {
+		scenario := r.Settings.Model(1).Scenario
+		t.events = scenario.Events()
+	}
 	for _, property := range checked(r) {
-		t.rows = append(t.rows, []cell{{text: property.String()}, verdictCell(r, property), {text: detail(r, property)}})
+		start := []cell{{text: property.String()}, verdictCell(r, property)}
+		if r.Properties[property].Verdict != check.Violated {
+			t.rows = append(t.rows, append(start, cell{text: detail(r, property)}))
+			continue
+		}
+		start[1].link = supplements.link(r, property, 0)
+		for _, f := range familiesOf(r.Properties[property]) {
+			t.rows = append(t.rows, append(start, cell{text: by(r, f), link: supplements.link(r, property, f.own[0])}))
+			start = plainCells("", "")
+		}
+		if !r.Settled(property) {
+			t.rows = append(t.rows, plainCells("", "", "and perhaps by an unfinished fault set"))
+		}
 	}
 	return t
 }
@@ -40,7 +46,7 @@ func verdictCell(r check.Result, property invariants.Property) cell {
 	return c
 }
 
-// detail follows a verdict.
+// detail follows a verdict other than a violation.
 func detail(r check.Result, property invariants.Property) string {
 	outcome := r.Properties[property]
 	switch {
@@ -60,28 +66,8 @@ func detail(r check.Result, property invariants.Property) string {
 		return withheld[outcome.Withheld]
 	case outcome.Verdict == check.Unknown && r.Incomplete != nil && r.Incomplete.Reason == check.Input:
 		return withheld[check.Input]
-	case outcome.Verdict == check.Unknown:
-		return "an unfinished fault set may break it"
 	}
-	shown := outcome.BreaksWith
-	if listsSets(r, outcome) {
-		shown = shown[:1]
-	}
-	text := by(r, shown)
-	if slices.Contains(outcome.NeedsBrokerStall, shown[0]) {
-		text += " and a stalled broker"
-	} else if slices.Contains(outcome.NeedsStall, shown[0]) {
-		text += " and a stalled producer"
-	}
-	producers := byProducer(outcome)
-	text += producers[slices.IndexFunc(producers, func(q qualified) bool { return slices.Contains(q.sets, shown[0]) })].words
-	if others := len(outcome.BreaksWith) - len(shown); others > 0 {
-		text += ", or by " + markup.Count(others, "other set") + " of faults"
-	}
-	if !r.Settled(property) {
-		text += ", and perhaps by an unfinished fault set"
-	}
-	return text
+	return "an unfinished fault set may break it"
 }
 
 // limits are the bounds within which a property holds, in short: "2 records, up to 2 faults".
@@ -103,74 +89,4 @@ func limits(r check.Result, property invariants.Property) string {
 		faults += ", no stall"
 	}
 	return markup.Unbroken(records) + ", " + markup.Unbroken(faults)
-}
-
-// by reads as "by 1 drop, 1 crash or 2 partitions". There is at least one set.
-func by(r check.Result, sets []fault.Set) string {
-	names := make([]string, len(sets))
-	for i, set := range sets {
-		names[i] = markup.Unbroken(set.String())
-	}
-	first := traces.By(sets[0], r.Settings.Events != "")
-	if len(sets) == 1 {
-		return first
-	}
-	return strings.TrimSuffix(first, sets[0].String()) + english.WordSeries(names, "or")
-}
-
-// listsSets reports that there is more to say of an outcome's fault sets than fits beside its verdict.
-func listsSets(r check.Result, o check.Outcome) bool {
-	mixed := slices.ContainsFunc(byProducer(o), func(p qualified) bool { return len(p.sets) > 0 && len(p.sets) < len(o.BreaksWith) })
-	return o.Verdict == check.Violated && (len(o.NeedsStall)+len(o.StallUnknown) > 0 || mixed || markup.Width(by(r, o.BreaksWith)) > maxInlineSets)
-}
-
-func without(sets []fault.Set, others ...[]fault.Set) []fault.Set {
-	return slices.DeleteFunc(slices.Clone(sets), func(set fault.Set) bool { return slices.Contains(slices.Concat(others...), set) })
-}
-
-func byStalledProducer(o check.Outcome) []fault.Set {
-	return without(o.NeedsStall, o.NeedsBrokerStall)
-}
-
-// qualified is fault sets that do harm under one condition, such as a stall, with the words for that condition.
-type qualified struct {
-	words string
-	sets  []fault.Set
-}
-
-func byProducer(o check.Outcome) []qualified {
-	return []qualified{
-		{"", without(o.BreaksWith, o.OnlyFresh, o.OnlyEstablished)},
-		{" for a producer that is new to the partition", o.OnlyFresh},
-		{" for an established producer", o.OnlyEstablished},
-	}
-}
-
-// faultSetSentences list the sets that the verdicts leave out, by who must stall and by the producer that they harm.
-func faultSetSentences(r check.Result) (paragraphs []string) {
-	for _, property := range checked(r) {
-		o := r.Properties[property]
-		if !listsSets(r, o) || len(o.BreaksWith) == 1 && len(o.StallUnknown) == 0 {
-			continue
-		}
-		unstalled, ifPrompt := without(o.BreaksWith, o.NeedsStall, o.StallUnknown), ""
-		if len(unstalled) < len(o.BreaksWith) {
-			ifPrompt = " even if " + noStall(r)
-		}
-		subject, sentences := property.String(), []string{}
-		for _, stall := range []qualified{
-			{ifPrompt, unstalled},
-			{" if the producer stalls", byStalledProducer(o)},
-			{" only if a broker stalls, and reads no metadata for seconds", o.NeedsBrokerStall},
-			{"; whether that needs a stall is not settled", o.StallUnknown},
-		} {
-			for _, producer := range byProducer(o) {
-				if sets := without(stall.sets, without(stall.sets, producer.sets)); len(sets) > 0 {
-					subject, sentences = "It", append(sentences, fmt.Sprintf("%s is broken%s %s%s.", subject, producer.words, by(r, sets), stall.words))
-				}
-			}
-		}
-		paragraphs = append(paragraphs, strings.Join(sentences, " "))
-	}
-	return paragraphs
 }

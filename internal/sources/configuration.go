@@ -45,6 +45,11 @@ type Configuration struct {
 	split, sibling bool
 }
 
+// WithoutFiles is the configuration that has only these values.
+func WithoutFiles(values []settings.Value) Configuration {
+	return Configuration{Overrides: values, opens: map[string]*settings.Open{}, topology: newTopology(nil, "")}
+}
+
 // Resolve returns the effective settings. Changes replace the overrides of their keys.
 func (c Configuration) Resolve(changes ...settings.Value) (settings.Resolved, error) {
 	values := c.values(changes)

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"bytes"
+	"fmt"
 	"html/template"
 	"reflect"
 	"slices"
@@ -13,7 +15,9 @@ type Player struct {
 	// ID is its fragment in the page's address. That of a step is ID/NUMBER.
 	ID    string
 	Trace *view.Trace
-	// Beside stands next to the picture, and moves the list of steps below it. Such a player opens at its last step.
+	// Remedy follows the cause.
+	Remedy template.HTML
+	// Beside stands next to the picture, and moves the list of steps below it.
 	Beside template.HTML
 }
 
@@ -26,12 +30,37 @@ type picture struct{ Player }
 // Lines has one for each step.
 func (p picture) Lines() []view.Line { return p.Trace.Lines(view.Style{Explain: true}) }
 
-// Places are the picture's three columns.
+// Places are the picture's three columns. The middle one also has the groups that have no lane.
 func (p picture) Places() (places [3][]view.Group) {
 	for i, place := range []view.Place{view.Left, view.Middle, view.Right} {
 		places[i] = view.Groups(slices.DeleteFunc(slices.Clone(p.Trace.Start.Lanes), func(l view.Lane) bool { return l.Place != place }))
 	}
+	for _, around := range p.Trace.Start.Surroundings {
+		if !slices.ContainsFunc(p.Trace.Start.Lanes, func(l view.Lane) bool { return l.Group == around.Name }) {
+			places[1] = append(places[1], view.Group{Title: around.Name})
+		}
+	}
 	return places
+}
+
+// An entry is one of a log, and whether the violation is about it.
+type entry struct {
+	Text   string
+	Harmed bool
+}
+
+// Entries are some of those of l.
+func (picture) Entries(l view.Log, texts []string) (entries []entry) {
+	for _, text := range texts {
+		entries = append(entries, entry{text, slices.Contains(l.Harmed, text)})
+	}
+	return entries
+}
+
+// Glossary has the entries whose words the player shows.
+func (p picture) Glossary() []view.Abbreviation {
+	text := fmt.Append(nil, p.Trace.Ending, p.Trace.Cause, p.Trace.Needs, p.Trace.Start, p.Trace.Steps, p.Remedy, p.Beside)
+	return slices.DeleteFunc(slices.Clone(p.Trace.Terms.Glossary), func(a view.Abbreviation) bool { return !bytes.Contains(text, []byte(a.Short)) })
 }
 
 // Arrows is the most messages that any step has.

@@ -47,14 +47,14 @@ class Player {
     this.picture = find(root, ".picture", HTMLElement);
     this.slider = find(root, ".controls input", HTMLInputElement);
     this.last = this.items.length - 1;
-    this.opening = root.classList.contains("walk") ? this.last : 0;
-    this.step = this.opening;
+    this.step = this.last;
     for (const part of findAll(root, ".controls, .caption, .keys")) part.hidden = false;
     this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
+    find(root, ".start", HTMLElement).addEventListener("click", () => this.go(0));
     find(root, ".back", HTMLElement).addEventListener("click", () => this.go(this.step - 1));
     find(root, ".forward", HTMLElement).addEventListener("click", () => this.go(this.step + 1));
     new ResizeObserver(() => this.drawMessages()).observe(this.picture);
-    this.show(this.opening);
+    this.show(this.last);
   }
 
   /**
@@ -72,7 +72,7 @@ class Player {
     const item = this.items[step];
     this.items.forEach((other) => (other.ariaCurrent = other === item ? "step" : null));
     this.slider.valueAsNumber = step;
-    find(this.root, ".back", HTMLElement).ariaDisabled = String(step === 0);
+    for (const button of findAll(this.root, ".start, .back")) button.ariaDisabled = String(step === 0);
     find(this.root, ".forward", HTMLElement).ariaDisabled = String(step === this.last);
     const link = find(this.root, ".link", HTMLAnchorElement);
     link.href = `#${this.root.id}/${step}`;
@@ -80,8 +80,8 @@ class Player {
     const caption = find(this.root, ".caption", HTMLElement);
     caption.className = `caption ${item.className}`;
     caption.replaceChildren(find(item, "span", HTMLElement).cloneNode(true));
-    for (const party of findAll(this.picture, ".party")) {
-      const cards = findAll(party, ".card");
+    for (const stack of findAll(this.picture, ".stack")) {
+      const cards = findAll(stack, "[data-first]");
       const shown = cards.findLast((card) => Number(card.dataset.first) <= step);
       for (const card of cards) {
         card.classList.toggle("on", card === shown);
@@ -94,7 +94,7 @@ class Player {
     this.drawMessages();
     const list = find(this.root, ".steps", HTMLElement);
     list.scrollTop = item.offsetTop - (list.clientHeight - item.clientHeight) / 2;
-    this.root.dispatchEvent(new Event("step"));
+    this.root.dispatchEvent(new Event("step", { bubbles: true }));
   }
 
   /** The picture has an arrow and a label for each message of its busiest step. */
@@ -130,19 +130,23 @@ class Player {
     // Between columns there is little room, so the label grows towards the middle of the picture.
     message.className = `message ${arrow.label.y !== y ? "" : y < origin.height / 2 ? "under" : "over"}`;
   }
+}
 
-  /** How much of the window's height it fills. */
-  exposure() {
-    const { top, bottom } = this.root.getBoundingClientRect();
-    return this.root.closest("details:not([open])") ? 0 : Math.min(bottom, innerHeight) - Math.max(top, 0);
-  }
+/**
+ * How much of an element shows, from 0 to 1. One that fills the window counts as whole.
+ * @param {Element} element
+ */
+function exposure(element) {
+  if (element.closest("details:not([open])")) return 0;
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return Math.max(0, Math.round(Math.min(bottom, innerHeight) - Math.max(top, 0))) / Math.max(1, Math.round(Math.min(height, innerHeight)));
 }
 
 /**
  * Each player starts when it is first needed, since a page may have thousands.
- * @type {Map<Element, Player>}
+ * @type {WeakMap<Element, Player>}
  */
-const players = new Map();
+const players = new WeakMap();
 
 /** @param {HTMLElement} root */
 function playerOf(root) {
@@ -151,32 +155,52 @@ function playerOf(root) {
   return player;
 }
 
-/** The player that was last used or linked to. */
-let chosen = /** @type {Player | undefined} */ (undefined);
+/** The trace that the address names, if any. */
+const linked = () => document.getElementById(location.hash.slice(1).split("/")[0] || "run");
 
 /**
- * Opens what the address names: a trace as #ID, or a step as #ID/NUMBER.
+ * Opens what the address names: a row or a trace as #ID, or a step as #ID/NUMBER.
  * @param {boolean} asked by the reader, and not by a player that has just shown this step
  */
 function openFragment(asked) {
-  const [id, step] = location.hash.slice(1).split("/");
-  const root = id ? document.getElementById(id) : document.querySelector(".walk");
-  root?.closest("details")?.setAttribute("open", "");
-  if (!(root instanceof HTMLElement) || !root.classList.contains("player")) return;
-  chosen = playerOf(root);
-  const wanted = /^\d+$/.test(step) ? Number(step) : chosen.opening;
-  if (wanted === chosen.step && !asked) return;
-  chosen.show(wanted);
+  const [root, step] = [linked(), location.hash.split("/")[1]];
+  if (!root) return;
+  for (let fold = root.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+  if (location.hash && !step) root.scrollIntoView();
+  if (!root.classList.contains("player")) return;
+  const player = playerOf(root);
+  const wanted = /^\d+$/.test(step) ? Number(step) : player.last;
+  if (wanted === player.step && !asked) return;
+  player.show(wanted);
   if (step) find(root, ".stage", HTMLElement).scrollIntoView({ block: "nearest" });
 }
 
+/** The trace that keys move: that of a focused control in view, or else the one that shows most. */
+function traceInView() {
+  const focus = document.activeElement;
+  const focused = focus && exposure(focus) > 0 && focus.closest(".player");
+  if (focused instanceof HTMLElement) return focused;
+  const share = (/** @type {HTMLElement} */ root) => exposure(find(root, ".columns", HTMLElement));
+  return findAll(document, ".player")
+    .filter((root) => share(root) > 0)
+    .sort((a, b) => share(b) - share(a) || Number(b === linked()) - Number(a === linked()))
+    .at(0);
+}
+
+/** @param {KeyboardEvent} event */
+const isShortcut = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.target instanceof HTMLSelectElement);
+
 addEventListener("hashchange", () => openFragment(false));
 
+// A link to the present address changes nothing, but its row may have been closed since.
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a[href^='#']")?.getAttribute("href") === location.hash) openFragment(true);
+});
+
 addEventListener("keydown", (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) return;
-  const player = chosen && chosen.exposure() > 0 ? chosen : [...players.values()].sort((a, b) => b.exposure() - a.exposure())[0];
-  if (!player || player.exposure() <= 0) return;
+  const root = isShortcut(event) && !event.shiftKey && traceInView();
+  if (!root) return;
+  const player = playerOf(root);
   const step = { ArrowLeft: player.step - 1, ArrowRight: player.step + 1, Home: 0, End: player.last }[event.key];
   if (step === undefined) return;
   event.preventDefault();

@@ -171,7 +171,7 @@ func (m Message) arrow() string {
 	return m.From + "->>" + m.To
 }
 
-// describe lists a row's cells under their headings: "b1 *[A], ISR 2,3".
+// describe lists a row's cells under their headings: "b1 *[A], ISR b2,b3".
 func (g grid) describe(cells []string) string {
 	var parts []string
 	for i, cell := range cells {

@@ -27,9 +27,11 @@ type Trace struct {
 // Step is what happens in one step, and the state after it.
 type Step struct {
 	// Text is one sentence without a full stop.
-	Text     string
-	Lanes    []Lane
-	Messages []Message
+	Text  string
+	Lanes []Lane
+	// Surroundings has a lane for each Group of which there is something to show, named by its title. Only the page has room for them.
+	Surroundings []Lane
+	Messages     []Message
 	// At is the lane in which a step without messages happens. If there is none, it affects Groups, or else everyone.
 	At     string
 	Groups []string
@@ -38,10 +40,12 @@ type Step struct {
 	DiskFault bool
 }
 
-// Lane is the zero Lane if none has this name.
+// Lane is the zero Lane if none has this name, and none of the surroundings.
 func (s Step) Lane(name string) Lane {
-	if i := slices.IndexFunc(s.Lanes, func(l Lane) bool { return l.Name == name }); i >= 0 {
-		return s.Lanes[i]
+	for _, lanes := range [][]Lane{s.Lanes, s.Surroundings} {
+		if i := slices.IndexFunc(lanes, func(l Lane) bool { return l.Name == name }); i >= 0 {
+			return lanes[i]
+		}
 	}
 	return Lane{}
 }
@@ -74,6 +78,10 @@ type Lane struct {
 	Badges []Badge
 	Logs   []Log
 	Facts  []Fact
+	// Cut has a few words for each failure of the lane's network.
+	Cut []string
+	// Harm is a few words on how the lane shows the violation. Only a last step has it.
+	Harm string
 }
 
 // Place is the part of the picture in which a lane stands. The page draws arrows best between different places.
@@ -124,12 +132,14 @@ type Log struct {
 	// Earlier is whether older entries, which the trace is not about, come first.
 	Earlier      bool
 	Below, Above []string
+	// Harmed are the entries that Lane.Harm is about, and Missing those of them that the log lacks.
+	Harmed, Missing []string
 }
 
 // Entries is the whole log.
 func (l Log) Entries() []string { return slices.Concat(l.Below, l.Above) }
 
-// Fact is a named value, such as "ISR 1,2".
+// Fact is a named value, such as "ISR b1,b2".
 type Fact struct {
 	Name, Value string
 	Rank        Rank
@@ -156,6 +166,8 @@ type Terms struct {
 	Mark string
 	// Abbreviations spell out the names of facts.
 	Abbreviations []Abbreviation
+	// Glossary explains words at more length. The page shows the entries whose words it uses.
+	Glossary []Abbreviation
 }
 
 // Abbreviation is an entry of a legend.

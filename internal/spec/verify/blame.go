@@ -37,7 +37,7 @@ func (c *Check) lead() Lead {
 // Blame finds, for each check that a file has made fail, the setting whose change would mend it. The
 // first of them also gets its trace.
 func Blame(ctx context.Context, checks []*Check, options check.Options) error {
-	b := blamer{adviser: advise.Adviser{Checker: check.Checker{Options: options}}, known: map[string][]advise.Option{}}
+	b := blamer{adviser: advise.Adviser{Checker: &check.Checker{Options: options}}, known: map[string][]advise.Option{}}
 	for _, c := range Searched(checks) {
 		if len(c.configuration.Sections) == 0 && c.configuration.InDoubt == nil {
 			continue

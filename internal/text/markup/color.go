@@ -16,6 +16,12 @@ func (p Palette) Faint(s string) string { return p.paint("2", s) }
 // Bad marks a fault or a violation.
 func (p Palette) Bad(s string) string { return p.paint("1;31", s) }
 
+// Milder marks a violation that takes more than a Bad one.
+func (p Palette) Milder(s string) string { return p.paint("35", s) }
+
+// Mildest marks a violation that takes more still.
+func (p Palette) Mildest(s string) string { return p.paint("34", s) }
+
 // Good marks a pass.
 func (p Palette) Good(s string) string { return p.paint("32", s) }
 
