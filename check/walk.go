@@ -24,6 +24,7 @@ type Walk struct {
 	Question Question
 	Config   model.Config
 
+	asked        Question
 	availability Availability
 }
 
@@ -32,6 +33,7 @@ func NewWalk(q Question) (Walk, error) {
 	if q.Setup != nil {
 		return Walk{}, errors.New("the walks of another protocol start at driver.NewWalk")
 	}
+	asked := q
 	for _, kind := range q.Bounds.Any.List() {
 		q.Bounds.Faults[kind], q.Bounds.MaxFaults = fault.Max, fault.Max
 	}
@@ -59,7 +61,15 @@ func NewWalk(q Question) (Walk, error) {
 	r.warnOfLayout(&k.config)
 	q.Resolved, q.Properties = r.Resolved, members(k.properties)
 	start := driver.NewWalk(stepper{k.config, q.Bounds.Faults}, q.Bounds.faults())
-	return Walk{Walk: start, Question: q, Config: k.config, availability: r.Availability}, nil
+	return Walk{Walk: start, Question: q, Config: k.config, asked: asked, availability: r.Availability}, nil
+}
+
+// With starts again, after some changes to the settings.
+func (w Walk) With(changes ...settings.Value) (_ Walk, err error) {
+	if w.asked.Resolved, err = w.asked.With(changes...); err != nil {
+		return Walk{}, err
+	}
+	return NewWalk(w.asked)
 }
 
 // At is another run of the same question.

@@ -38,7 +38,7 @@ func (t *Trace) Lines(folded bool) []view.Line {
 func (t *Trace) View(property string) *view.Trace {
 	usesELR := len(t.Initial.Controller.ELR) > 0 || slices.ContainsFunc(t.Steps, func(s Step) bool { return len(s.State.Controller.ELR) > 0 })
 	v := &view.Trace{
-		Headline: t.Headline(property), Ending: t.Ending(), Cause: t.Cause, CauseStep: t.CauseStep, Needs: t.Needs,
+		Headline: t.Headline(property), Ending: t.Ending(), Harmless: t.Harmless, Cause: t.Cause, CauseStep: t.CauseStep, Needs: t.Needs,
 		Start: view.Step{Text: "the cluster is healthy, and b1 leads", Lanes: t.lanes(0, usesELR), Surroundings: t.zoneLanes(nil)},
 		Folds: t.folds(),
 		Terms: view.Terms{Leader: "leader", Leads: "acts as leader", Mark: "high watermark", Glossary: glossary},

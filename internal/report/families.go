@@ -154,12 +154,14 @@ func (v vocabulary) legend(results ...check.Result) (sentences []string) {
 
 // by reads as "by the events + any change of leader for a new producer".
 func by(r check.Result, f family) string {
-	text := "by " + vocabularyOf(r.Bounds).faults(f.Family)
+	faults := vocabularyOf(r.Bounds).faults(f.Family)
 	switch events := r.Settings.Events != ""; {
 	case len(f.Family) == 0:
-		text = traces.By(fault.Set{}, events)
+		return traces.By(fault.Set{}, events) + f.words
+	case events && strings.Contains(faults, " or "):
+		return "by the events + (" + faults + ")" + f.words
 	case events:
-		text = "by the events + " + strings.TrimPrefix(text, "by ")
+		return "by the events + " + faults + f.words
 	}
-	return text + f.words
+	return "by " + faults + f.words
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"kafkamc/internal/driver"
 )
 
 // A Choice is a step that is possible now.
@@ -13,6 +11,9 @@ type Choice struct {
 	Text string
 	// Details tell it from others with the same sentence.
 	Details []string
+	// Like is the same for steps that stand for each other under other settings, whatever comes of them. Only an
+	// Adjustable protocol needs it.
+	Like string
 	// Party is who takes the step, and Rank orders the parties. Faults are grouped by their kind instead.
 	Party string
 	Rank  int
@@ -32,16 +33,19 @@ type group struct {
 	Choices []link
 }
 
-func (s *server[S, T]) groups(w driver.Walk[S, T]) ([]group, error) {
-	choices, err := s.protocol.Choices(w)
+func (v visit[S, T]) groups() ([]group, error) {
+	choices, err := v.protocol.Choices(v.walk)
 	if err != nil {
 		return nil, err
 	}
 	numberTwins(choices)
 	const afterParties = 1 << 16
 	var groups []group
-	run, next := slices.Clip(s.tokens(w)), w.Next()
-	for i, token := range s.tokensOf(next) {
+	here, next := v.here(), v.walk.Next()
+	if len(v.walk.Steps) > 0 {
+		here += "."
+	}
+	for i, token := range v.tokensOf(next) {
 		g := group{Name: choices[i].Party, rank: choices[i].Rank}
 		if kind, spends := next[i].Spends(); spends {
 			g = group{Name: kind.String(), Fault: true, rank: afterParties + int(kind)}
@@ -50,7 +54,7 @@ func (s *server[S, T]) groups(w driver.Walk[S, T]) ([]group, error) {
 		if at < 0 {
 			at, groups = len(groups), append(groups, g)
 		}
-		groups[at].Choices = append(groups[at].Choices, link{choices[i], s.address(append(run, token))})
+		groups[at].Choices = append(groups[at].Choices, link{choices[i], here + token})
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.rank, b.rank) })
 	return groups, nil

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"kafkamc/check"
 	"kafkamc/internal/driver"
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
 	"kafkamc/traces"
@@ -16,7 +18,7 @@ import (
 // run is a walk along the producer's path.
 type run = driver.Walk[model.State, model.Step]
 
-// produce is the Protocol of the producer's path.
+// produce is the Adjustable Protocol of the producer's path.
 type produce struct{ start check.Walk }
 
 // ProduceHandler is Handler for the producer's path.
@@ -30,6 +32,31 @@ func (p produce) Identity() string {
 
 func (produce) Action(step model.Step) string { return step.Action.String() }
 
+func (p produce) Controls() []Control {
+	s := p.start.Question.Settings
+	var counts []string
+	for n := range max(s.RF, s.MinISR) {
+		counts = append(counts, strconv.Itoa(n+1))
+	}
+	control := func(key settings.Key, name string, values ...string) Control {
+		return Control{string(key), name, s.Text(key), values}
+	}
+	return []Control{
+		control(settings.Acks, "acks", "0", "1", "all"),
+		control(settings.MinISR, "min.insync.replicas", counts...),
+		control(settings.Idempotence, "enable.idempotence", "false", "true"),
+	}
+}
+
+func (p produce) With(changes map[string]string) (Protocol[model.State, model.Step], check.Question, run, error) {
+	var values []settings.Value
+	for key, text := range changes {
+		values = append(values, settings.Value{Key: settings.Key(key), Text: text, Rank: settings.RankOverride, Origin: "the page"})
+	}
+	start, err := p.start.With(values...)
+	return produce{start}, start.Question, start.Walk, err
+}
+
 func (p produce) Search(ctx context.Context, w run, properties []invariants.Property, limits Limits) (check.Way, error) {
 	return p.start.At(w).Search(ctx, properties, limits.Options, limits.States)
 }
@@ -41,14 +68,16 @@ func (p produce) Describe(r run) (Position, error) {
 		return at, err
 	}
 	at.Result, at.Unsaved = w.Result()
-	// The picture shows the cause of the first broken property.
+	// The picture shows the harm and the cause of the first broken property.
+	shown := ""
 	for _, property := range slices.Backward(w.Broken()) {
 		at.Broken[property] = ""
 		if t := at.Result.Properties[property].Trace; t != nil {
-			at.Broken[property], trace.Cause, trace.CauseStep, trace.Needs = t.Conclusion, t.Cause, t.CauseStep, t.Needs
+			at.Broken[property], shown = t.Conclusion, property.String()
+			trace.Records, trace.Cause, trace.CauseStep, trace.Needs = t.Records, t.Cause, t.CauseStep, t.Needs
 		}
 	}
-	at.Trace = trace.View("")
+	at.Trace, at.Waiting = trace.View(shown), traces.Waiting(w.Config, w.Now(), w.Next())
 	if w.Now().Unmodelled() {
 		at.Caveat = "Nobody has seen what this client does after such a failure. Java's behaviour stands in."
 	}

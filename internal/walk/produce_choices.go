@@ -27,7 +27,7 @@ func (p produce) Choices(w run) ([]Choice, error) {
 		if err != nil {
 			return nil, err
 		}
-		choices[i].Text = described.Text
+		choices[i].Text, choices[i].Like = described.Text, likeOf(step)
 		choices[i].Party, choices[i].Rank = partyOf(step)
 		alike[described.Text] = append(alike[described.Text], &choice{&choices[i], described, step})
 	}
@@ -35,6 +35,14 @@ func (p produce) Choices(w run) ([]Choice, error) {
 		tellApart(same)
 	}
 	return choices, nil
+}
+
+// likeOf says who does what to whom. To append a request, to refuse it and to find it a duplicate are all to handle it.
+func likeOf(step model.Step) string {
+	if step.Action == model.Reject || step.Action == model.Deduplicate {
+		step.Action = model.Append
+	}
+	return fmt.Sprint(step.Action, step.Broker, step.Peer, step.Record, step.Late, step.Event, step.Zone, step.OtherZone)
 }
 
 // partyOf goes by the subject of the step's sentence.

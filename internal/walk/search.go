@@ -3,7 +3,6 @@ package walk
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -40,8 +39,15 @@ type answer struct {
 	Length, Address           string
 }
 
-func (s *server[S, T]) search(w http.ResponseWriter, r *http.Request, walk driver.Walk[S, T]) error {
-	properties := s.question.Properties
+// A searcher runs one search at a time.
+type searcher[S any, T driver.Step] struct {
+	limits Limits
+	// searching holds a token while a search runs.
+	searching chan struct{}
+}
+
+func (s searcher[S, T]) search(v visit[S, T], w http.ResponseWriter, r *http.Request) error {
+	walk, properties := v.walk, v.question.Properties
 	if name := r.URL.Query().Get("property"); name != "" {
 		i := slices.IndexFunc(properties, func(p invariants.Property) bool { return p.String() == name })
 		if i < 0 {
@@ -57,21 +63,21 @@ func (s *server[S, T]) search(w http.ResponseWriter, r *http.Request, walk drive
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), s.limits.Time)
 	defer cancel()
-	way, err := s.protocol.Search(ctx, walk, properties, s.limits)
+	way, err := v.protocol.Search(ctx, walk, properties, s.limits)
 	if err != nil {
 		return err
 	}
-	end, err := s.protocol.Describe(way.Walk)
+	end, err := v.protocol.Describe(way.Walk)
 	if err != nil {
 		return err
 	}
 	a := answer{
 		Verdict: way.Verdict, StopCause: cmp.Or(stopCauses[way.Reason], report.StopCause(way.Reason)),
 		States: markup.Count(int(way.States), "state"), Target: series(properties, "or"),
-		First: len(walk.Steps) + 1, Steps: end.Trace.Steps[len(walk.Steps):], Address: s.address(s.tokens(way.Walk)),
+		First: len(walk.Steps) + 1, Steps: end.Trace.Steps[len(walk.Steps):], Address: v.address(v.tokens(way.Walk)),
 	}
 	if way.Verdict == check.Violated {
-		broken := slices.DeleteFunc(slices.Sorted(maps.Keys(end.Broken)), func(p invariants.Property) bool { return !slices.Contains(properties, p) })
+		broken := slices.DeleteFunc(end.broken(), func(p invariants.Property) bool { return !slices.Contains(properties, p) })
 		a.Target, a.Length = series(broken, "and"), markup.Count(len(a.Steps), "more step")
 	}
 	for kind, n := range way.Walk.Faults {

@@ -12,7 +12,6 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/internal/driver"
-	"kafkamc/internal/saved"
 	"kafkamc/internal/web"
 	"kafkamc/invariants"
 )
@@ -40,25 +39,15 @@ type Protocol[S any, T driver.Step] interface {
 	Search(context.Context, driver.Walk[S, T], []invariants.Property, Limits) (driver.Way[S, T], error)
 }
 
-type server[S any, T driver.Step] struct {
-	protocol Protocol[S, T]
-	question check.Question
-	start    driver.Walk[S, T]
-	// setup is a digest of the settings and bounds. Each address carries it, so that a link for others is noticed.
-	setup  string
-	limits Limits
-	// searching holds a token while a search runs.
-	searching chan struct{}
-}
-
 // Handler serves the runs that go on from start, to pages of its own on loopback.
 func Handler[S any, T driver.Step](protocol Protocol[S, T], q check.Question, start driver.Walk[S, T], limits Limits) http.Handler {
-	s := &server[S, T]{protocol, q, start, digest(protocol.Identity()), limits, make(chan struct{}, 1)}
+	home := visit[S, T]{protocol: protocol, question: q, walk: start, query: url.Values{"setup": {digest(protocol.Identity())}}}
+	searches := searcher[S, T]{limits, make(chan struct{}, 1)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", s.withWalk(s.show))
-	mux.HandleFunc("GET /next", s.withWalk(s.showNext))
-	mux.HandleFunc("GET /run.json", s.withWalk(s.save))
-	mux.HandleFunc("POST /search", s.withWalk(s.search))
+	mux.HandleFunc("GET /{$}", home.handle(visit[S, T].show))
+	mux.HandleFunc("GET /next", home.handle(visit[S, T].showNext))
+	mux.HandleFunc("GET /run.json", home.handle(visit[S, T].save))
+	mux.HandleFunc("POST /search", home.handle(searches.search))
 	return guard(mux)
 }
 
@@ -105,12 +94,13 @@ type refusalError struct {
 
 func (e *refusalError) Error() string { return e.Text }
 
-func (s *server[S, T]) withWalk(answer func(http.ResponseWriter, *http.Request, driver.Walk[S, T]) error) http.HandlerFunc {
+// handle answers for the visit that each request names.
+func (v visit[S, T]) handle(answer func(visit[S, T], http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		walk, err := s.walkAt(r.URL.RawQuery)
+		named, err := v.open(r.URL.RawQuery)
 		if err == nil {
-			err = answer(w, r, walk)
+			err = answer(named, w, r)
 		}
 		if err == nil {
 			return
@@ -122,17 +112,4 @@ func (s *server[S, T]) withWalk(answer func(http.ResponseWriter, *http.Request, 
 		w.WriteHeader(refusal.Status)
 		_ = web.Page{Title: "mc explore", Body: web.Fill(templates, "refusal", refusal)}.Write(w) // It fails only if the client has gone.
 	}
-}
-
-func (s *server[S, T]) save(w http.ResponseWriter, _ *http.Request, walk driver.Walk[S, T]) error {
-	at, err := s.protocol.Describe(walk)
-	if err != nil {
-		return err
-	}
-	if at.Unsaved != nil {
-		return &refusalError{http.StatusBadRequest, at.CannotSave(), s.address(s.tokens(walk))}
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Disposition", `attachment; filename="run.json"`)
-	return saved.Document{Command: "explore", Results: []check.Result{at.Result}}.Write(w)
 }

@@ -43,6 +43,7 @@ class Player {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
+    players.set(root, this);
     this.items = findAll(root, ".steps > li");
     this.picture = find(root, ".picture", HTMLElement);
     this.slider = find(root, ".controls input", HTMLInputElement);
@@ -149,11 +150,7 @@ function exposure(element) {
 const players = new WeakMap();
 
 /** @param {HTMLElement} root */
-function playerOf(root) {
-  const player = players.get(root) ?? new Player(root);
-  players.set(root, player);
-  return player;
-}
+const playerOf = (root) => players.get(root) ?? new Player(root);
 
 /** The trace that the address names, if any. */
 const linked = () => document.getElementById(location.hash.slice(1).split("/")[0] || "run");
@@ -187,8 +184,11 @@ function traceInView() {
     .at(0);
 }
 
-/** @param {KeyboardEvent} event */
-const isShortcut = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.target instanceof HTMLSelectElement);
+/**
+ * Whether the page may take an event for itself, and the browser has no use of its own for it.
+ * @param {KeyboardEvent | MouseEvent} event
+ */
+const isOurs = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.target instanceof HTMLSelectElement);
 
 addEventListener("hashchange", () => openFragment(false));
 
@@ -198,7 +198,7 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("keydown", (event) => {
-  const root = isShortcut(event) && !event.shiftKey && traceInView();
+  const root = isOurs(event) && !event.shiftKey && traceInView();
   if (!root) return;
   const player = playerOf(root);
   const step = { ArrowLeft: player.step - 1, ArrowRight: player.step + 1, Home: 0, End: player.last }[event.key];

@@ -16,6 +16,8 @@ type Trace struct {
 	Folds []Fold
 	// Ending says what went wrong.
 	Ending string
+	// Harmless marks a run that breaks nothing, and whose Ending says so.
+	Harmless bool
 	// Cause says why, and CauseStep is the number of the step to blame, from 1.
 	Cause     string
 	CauseStep int
