@@ -16,7 +16,7 @@
 //   - abstract*.go hold over-approximations that stay finite for any number of faults.
 //   - guide*.go steer a best-first search. They affect only how soon it finds a run.
 //   - pack*.go turn a state into a few machine words, and back.
-//   - model.go, facts.go, validate.go and decide.go are the interface to the search and to other packages.
+//   - model.go, facts.go, validate.go, decide.go and inspect.go are the interface to the search and to other packages.
 //
 // The first two groups use nothing from the others, apart from the few names in layout_test.go, so they
 // can be compared with Kafka's source on their own.

@@ -12,7 +12,7 @@ import (
 )
 
 // searchFiles connect the protocol to the search, and have no prefix.
-var searchFiles = []string{"doc.go", "model.go", "facts.go", "validate.go", "decide.go"}
+var searchFiles = []string{"doc.go", "model.go", "facts.go", "validate.go", "decide.go", "inspect.go"}
 
 func inGroup(file string, prefixes ...string) bool {
 	prefix, _, _ := strings.Cut(strings.TrimSuffix(file, ".go"), "_")

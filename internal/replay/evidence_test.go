@@ -60,7 +60,7 @@ func TestADivergenceShowsBothStates(t *testing.T) {
 	const want = `                        model                Kafka
   leader                b1                   b1
   leader epoch          0                    0
-  ISR                   1,2                  1,2
+  ISR                   b1,b2                b1,b2
   ELR                   none                 none
   last known leader     none                 none
   fenced                none                 none

@@ -178,7 +178,7 @@ var otherRemedies = map[invariants.Property]string{
 	invariants.NoLostAck: "keep each record at its source, such as an outbox table, until a copy is known to be safe elsewhere, " +
 		"so that it can be sent again",
 	invariants.NoLostRead:  "let consumers act on a record in a way that can be checked against its source later",
-	invariants.NoDuplicate: "remove duplicates downstream: give each record a unique id, and let consumers skip an id that they have seen",
+	invariants.NoDuplicate: "remove duplicates downstream. Give each record a unique id, and let consumers skip an id that they have seen",
 	invariants.InOrder: "wait for each acknowledgement before sending the next record with the same key, or number the records " +
 		"so that consumers can drop an outdated one",
 	invariants.NoGap:             "wait for each acknowledgement before sending the next record with the same key, and stop at the first failure",

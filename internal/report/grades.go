@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/text/markup"
 )
 
 // A grade is how easily a property breaks. It counts the fewest faults, and a stall as one more.
@@ -31,7 +32,7 @@ func gradeOf(o check.Outcome) grade {
 func gradeLegend() string {
 	var clauses []string
 	for _, g := range grades {
-		clauses = append(clauses, g.sign+" "+g.meaning)
+		clauses = append(clauses, markup.Unbroken(g.sign+" "+g.meaning))
 	}
 	return "How easily a property breaks: " + strings.Join(clauses, "; ") + "."
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"context"
+	"errors"
 	"html"
 	"regexp"
 	"strings"
@@ -8,11 +10,12 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/internal/saved"
+	"kafkamc/invariants"
 )
 
-func answered(t *testing.T, fault string, settings map[string]string) check.Result {
+func answered(t *testing.T, faults string, settings map[string]string) check.Result {
 	t.Helper()
-	r, err := check.Run(t.Context(), check.Request{Settings: settings, Limits: check.Limits{Records: new(1), Faults: []string{fault}}}, check.Options{})
+	r, err := check.Run(t.Context(), check.Request{Settings: settings, Limits: check.Limits{Records: new(1), Faults: strings.Split(faults, ",")}}, check.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,9 +40,9 @@ func TestEachLinkOfAPageHasOneTarget(t *testing.T) {
 	safe := answered(t, "crash:1", map[string]string{"rf": "2"})
 	lossy := answered(t, "crash:1", map[string]string{"rf": "2", "acks": "1"})
 	for want, page := range map[string]string{
-		`<a href="#no-lost-ack">violated`:       htmlOf(t, "check", lossy),
-		`<a href="#row-2-no-lost-ack">violated`: htmlOf(t, "check", safe, lossy),
-		`<a href="#row-2-no-lost-ack">1 crash`:  htmlOf(t, "matrix", safe, lossy, lossy),
+		`<a href="#no-lost-ack"><span>violated`:                         htmlOf(t, "check", lossy),
+		`<a href="#row-2-no-lost-ack"><span>violated`:                   htmlOf(t, "check", safe, lossy),
+		`<a href="#row-2-no-lost-ack" data-brief="1"><span>!!! 1 crash`: htmlOf(t, "matrix", safe, lossy, lossy),
 	} {
 		wantAll(t, page, want, "idempotence is off")
 		for _, link := range regexp.MustCompile(`href="#([^"/]*)`).FindAllStringSubmatch(page, -1) {
@@ -61,4 +64,32 @@ func TestUsersTextStaysTextInAPage(t *testing.T) {
 			t.Errorf("the page of %s has a user's markup", command)
 		}
 	}
+}
+
+func TestAPageHasARunForEachFaultSetAndARemedyInKafkasKeys(t *testing.T) {
+	r := answered(t, "crash:1,disk-loss:1", map[string]string{"acks": "1"})
+	page, sets := html.UnescapeString(htmlOf(t, "check", r)), r.Properties[invariants.NoLostAck].BreaksWith
+	if len(sets) != 2 {
+		t.Fatalf("got the sets %v", sets)
+	}
+	for _, set := range sets {
+		wantAll(t, page, "<h2>no-lost-ack: broken by "+set.String()+", in ")
+	}
+	_, remedy, _ := strings.Cut(page, `<div class="remedy">`)
+	remedy, _, _ = strings.Cut(remedy, "</div>")
+	if wantAll(t, remedy, "In the producer, set acks to all.", "Then no-lost-ack holds", "Price: "); strings.Contains(remedy, "--acks") {
+		t.Errorf("the remedy has a flag of mc: %s", remedy)
+	}
+}
+
+func TestAPageSaysWhatItsSearchesDidNotFindInTime(t *testing.T) {
+	d := saved.Document{Results: []check.Result{answered(t, "crash:1,disk-loss:1", map[string]string{"acks": "1"})}}
+	late, cancel := context.WithCancel(t.Context())
+	cancel()
+	supplements, err := Supplement(late, d, check.Options{})
+	var page strings.Builder
+	if err := errors.Join(err, HTML(&page, d, supplements)); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, page.String(), "no-lost-ack: broken by 1 crash", "Without a run here: 1 disk-loss.", "The search for one gave no answer.")
 }

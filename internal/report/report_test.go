@@ -126,8 +126,7 @@ func TestFaultSetsAreGroupedByTheirNeedForAStall(t *testing.T) {
 
 	outcome.NeedsStall, outcome.StallUnknown = []fault.Set{crash}, []fault.Set{partition}
 	r.Properties[invariants.NoDuplicate] = outcome
-	wantAll(t, Text(document(r), markup.Palette{}, Brief), "violated by 1 drop, or by 2 other sets of faults",
-		"by 1 drop even if the producer never stalls", "by 1 crash if the producer stalls", "by 1 partition; whether that needs a stall is not settled")
+	wantAll(t, Text(document(r), markup.Palette{}, Brief), "violated by 1 drop by 1 crash and a stalled producer by 1 partition and perhaps a stall")
 	wantAll(t, MatrixReport(document(r), Brief), `1 drop; 1 crash\*; 1 partition?`, "For a set marked ?")
 }
 

@@ -41,7 +41,7 @@ type canvas struct {
 }
 
 // xmlText also spells out control characters, most of which XML cannot hold in any form.
-func xmlText(s string) string { return html.EscapeString(markup.Plain(s)) }
+func xmlText(s string) string { return html.EscapeString(markup.OrdinarySpaces(markup.Plain(s))) }
 
 // text writes one line, centred on y.
 func (c *canvas) text(x, y int, class, s string) {

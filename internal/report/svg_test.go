@@ -70,7 +70,7 @@ func TestSVG(t *testing.T) {
 	texts := drawnTexts(t, saved.Document{Results: []check.Result{r}})
 	for _, want := range []string{
 		spelledOut, "violated", "no-lost-ack: broken by 1 crash, in 6 steps", "Kafka 4.2, with acks=1 idempotence=false client=java rf=6 min-isr=1 zones=a,a,b,b,c,c",
-		"b6", "zone c", "produce A", "Cause: producer gets the ack for A", "Fault: b1 crashes", "down", "ISR 2,3,4,5,6",
+		"b6", "zone c", "produce A", "Cause: producer gets the ack for A", "Fault: b1 crashes", "down", "ISR b2,b3,b4,b5,b6",
 		trace.Conclusion, "Because.", "A stall.",
 	} {
 		if !slices.Contains(texts, want) {
@@ -78,7 +78,7 @@ func TestSVG(t *testing.T) {
 		}
 	}
 	texts = drawnTexts(t, saved.Document{Command: "matrix", Results: []check.Result{r}})
-	if !slices.Contains(texts, "1 crash") || slices.Contains(texts, "producer") {
+	if !slices.Contains(texts, "!!! 1 crash") || slices.Contains(texts, "producer") {
 		t.Errorf("a matrix should be its table alone: %q", texts)
 	}
 }

@@ -40,6 +40,11 @@ type visit[S any, T driver.Step] struct {
 	carried bool
 }
 
+// homeOf is what the empty address names.
+func homeOf[S any, T driver.Step](protocol Protocol[S, T], q check.Question, start driver.Walk[S, T]) visit[S, T] {
+	return visit[S, T]{protocol: protocol, question: q, walk: start, query: url.Values{"setup": {digest(protocol.Identity())}}}
+}
+
 // address names another run with the same settings and the same run to compare with.
 func (v visit[S, T]) address(run []string) string {
 	return addressOf(v.query, v.was) + "&run=" + strings.Join(run, ".")

@@ -41,7 +41,7 @@ type Protocol[S any, T driver.Step] interface {
 
 // Handler serves the runs that go on from start, to pages of its own on loopback.
 func Handler[S any, T driver.Step](protocol Protocol[S, T], q check.Question, start driver.Walk[S, T], limits Limits) http.Handler {
-	home := visit[S, T]{protocol: protocol, question: q, walk: start, query: url.Values{"setup": {digest(protocol.Identity())}}}
+	home := homeOf(protocol, q, start)
 	searches := searcher[S, T]{limits, make(chan struct{}, 1)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", home.handle(visit[S, T].show))

@@ -40,6 +40,16 @@ func start(t *testing.T, words string, faults ...string) check.Walk {
 	return w
 }
 
+// open is the visit that an address names on a server that starts with w.
+func open(t *testing.T, w check.Walk, address string) visit[model.State, model.Step] {
+	t.Helper()
+	v, err := homeOf(produce{w}, w.Question, w.Walk).open(strings.TrimPrefix(address, "?"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
 func get(target string) *http.Request  { return httptest.NewRequest(http.MethodGet, home+target, nil) }
 func post(target string) *http.Request { return httptest.NewRequest(http.MethodPost, home+target, nil) }
 
@@ -71,7 +81,9 @@ func TestRequests(t *testing.T) {
 	}{
 		{get("/"), 200, "producer sends A to b1"},
 		{get("/?" + loss), 200, "no-lost-ack is broken."},
-		{get("/next?run=send"), 200, "Save this run"},
+		{get("/next?run=send"), 200, "After step 1"},
+		{get("/?run=send"), 200, "Save this run"},
+		{get("/next?acks=all&run=send.append.fetch"), 200, "No ack for A yet: b3 lacks A; b2 has A, but b1 learns that only from the next fetch."},
 		{with(get("/"), host("localhost:9000")), 200, "producer sends A to b1"},
 		{with(get("/"), host("example.test:8080")), 403, "only as 127.0.0.1"},
 		{with(get("/"), host("127.0.0.1.example.test")), 403, "only as 127.0.0.1"},
@@ -187,7 +199,6 @@ func TestEveryStepIsListedOnceAndReadsDifferently(t *testing.T) {
 	} {
 		random, h := rand.New(rand.NewPCG(uint64(seed), 0)), ProduceHandler(first, ample)
 		w := first.Walk
-		s := server[model.State, model.Step]{protocol: produce{first}, start: w, setup: digest(produce{first}.Identity())}
 		for address := "?"; len(w.Steps) < 15 && len(w.Next()) > 0; {
 			links := choiceLink.FindAllStringSubmatch(expect(t, h, get("/next"+address), 200, ""), -1)
 			var texts []string
@@ -199,10 +210,7 @@ func TestEveryStepIsListedOnceAndReadsDifferently(t *testing.T) {
 				t.Fatalf("%s: the model has %d steps, and the page %q", address, len(w.Next()), texts)
 			}
 			address = html.UnescapeString(links[min(random.IntN(len(links)), random.IntN(len(links)))][1])
-			var err error
-			if w, err = s.walkAt(address[1:]); err != nil {
-				t.Fatal(err)
-			}
+			w = open(t, first, address).walk
 		}
 	}
 }

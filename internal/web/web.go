@@ -33,9 +33,7 @@ func Templates(text string) *template.Template {
 }
 
 // plain also lets a narrow page break lines where a terminal must not.
-func plain(text string) string {
-	return strings.ReplaceAll(markup.Plain(text), markup.Unbroken(" "), " ")
-}
+func plain(text string) string { return markup.OrdinarySpaces(markup.Plain(text)) }
 
 // Fill runs one definition. Only a mistake in it can make that fail.
 func Fill[T any](t *template.Template, name string, data T) template.HTML {

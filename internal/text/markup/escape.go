@@ -33,7 +33,7 @@ var (
 
 // Markdown makes s literal text in a Markdown paragraph, heading or table cell.
 func Markdown(s string) string {
-	s = markdownInline.ReplaceAllStringFunc(strings.TrimSpace(ordinarySpaces(Plain(s))), func(special string) string {
+	s = markdownInline.ReplaceAllStringFunc(strings.TrimSpace(OrdinarySpaces(Plain(s))), func(special string) string {
 		return `\` + strings.Join(strings.Split(special, ""), `\`)
 	})
 	return markdownList.ReplaceAllString(s, `$1\$2$3`)

@@ -24,14 +24,15 @@ func Pad(s string, width int) string { return s + strings.Repeat(" ", max(0, wid
 
 const noBreakSpace = "\u00a0"
 
-// Unbroken keeps s on one line. Wrap and Markdown give it its ordinary spaces back.
+// Unbroken keeps s on one line. Whatever writes it out gives it its ordinary spaces back, so that it can be searched for.
 func Unbroken(s string) string { return strings.ReplaceAll(s, " ", noBreakSpace) }
 
-func ordinarySpaces(s string) string { return strings.ReplaceAll(s, noBreakSpace, " ") }
+// OrdinarySpaces undoes Unbroken.
+func OrdinarySpaces(s string) string { return strings.ReplaceAll(s, noBreakSpace, " ") }
 
 // Wrap breaks s at spaces into lines of at most width. A longer word gets a line to itself.
 func Wrap(s string, width int) []string {
-	return strings.Split(ordinarySpaces(wordwrap.WrapString(s, uint(max(width, 1)))), "\n")
+	return strings.Split(OrdinarySpaces(wordwrap.WrapString(s, uint(max(width, 1)))), "\n")
 }
 
 // Hang wraps s to Columns after prefix, and indents the further lines to match.
@@ -68,7 +69,7 @@ func (t Table) Text(indent string) string {
 		}
 		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
 	}
-	return b.String()
+	return OrdinarySpaces(b.String())
 }
 
 // Markdown writes a table whose header is the first row.
