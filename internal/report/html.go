@@ -189,7 +189,7 @@ func (p *htmlPage) matrix(d saved.Document, supplements Supplements) {
 	}
 	p.heading(matrixHeading)
 	addHTML(p, "table", t)
-	addHTML(p, "narrow", "A cell has the fewest faults that break the property, and * if they also need a stall.")
+	addHTML(p, "narrow", "A cell has the fewest faults that break the property, and * if they also need a stall. ✓ is holds, and ? is unknown.")
 	m.explain(p, shortCells+" Each cell opens its trace or its row.")
 	writeShard(p, d)
 	addHTML(p, "rows", rows)

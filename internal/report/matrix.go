@@ -210,8 +210,9 @@ func (m matrix) availability() []availabilityColumn {
 
 func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 	c, outcome := verdictCell(r, property), r.Properties[property]
+	c.brief = map[check.Verdict]string{check.Holds: "✓", check.Unknown: "?"}[outcome.Verdict]
 	if outcome.Verdict.Vacuous(r.Availability) {
-		c.text = "NO WRITES"
+		c.text, c.brief = "NO WRITES", ""
 	}
 	if outcome.Verdict != check.Violated {
 		return c
