@@ -73,7 +73,11 @@ func (s *supplement) remedyHTML() template.HTML {
 		if len(r.OpenKeys)+len(r.Unread) > 0 {
 			caveats.alert("The input leaves some settings open or was not all read, and other values may break it. mc advise checks those too.")
 		}
-		writeCaveats(caveats, o.Settings, o.Doubted, o.OnOlderReleases)
+		writeCaveats(caveats, o.Settings, o.Doubted, nil)
+		if o.OnOlderReleases != nil {
+			lead := fmt.Sprintf("That is for Kafka %s, which is only assumed. On some older releases no-lost-ack is violated even then:", o.Settings.Kafka)
+			caveats.paragraph(append([]string{lead}, olderReleaseLines(o.OnOlderReleases)...)...)
+		}
 		options = append(options, htmlOption{o.Remedy.Steps, effect, priceSentence(o, a.Current.Availability), caveats.body()})
 	}
 	switch {

@@ -26,13 +26,17 @@ func olderReleases(r check.Result) []check.OlderRelease {
 	return nil
 }
 
-// olderReleaseSentences warn of the releases on which no-lost-ack does not hold, with a line for each
-// stretch of releases that the same faults break.
-func olderReleaseSentences(s settings.Settings, rest []check.OlderRelease) []string {
-	if rest == nil {
+// olderReleaseSentences warn of the releases on which no-lost-ack does not hold.
+func olderReleaseSentences(s settings.Settings, older []check.OlderRelease) []string {
+	if older == nil {
 		return nil
 	}
-	sentences := []string{fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On some older ones no-lost-ack is violated:", s.Kafka)}
+	lead := fmt.Sprintf("Kafka %s is only assumed; name yours with --kafka. On some older ones no-lost-ack is violated:", s.Kafka)
+	return append([]string{lead}, olderReleaseLines(older)...)
+}
+
+// olderReleaseLines has a sentence for each stretch of releases that the same faults break.
+func olderReleaseLines(rest []check.OlderRelease) (sentences []string) {
 	for len(rest) > 0 {
 		n, sets := 1, rest[0].BreaksWith
 		for n < len(rest) && slices.Equal(rest[n].BreaksWith, sets) && adjacent(rest[n-1], rest[n]) {
