@@ -45,7 +45,7 @@ func Families(sets []Set) (families []Family) {
 			continue
 		}
 		best := FamilyOf(set)
-		for first := range len(best) {
+		for first := range best {
 			if grown := FamilyOf(set).grow(first, allowed); gain(grown) > gain(best) {
 				best = grown
 			}

@@ -135,6 +135,17 @@ var claims = map[string]func(r run, m []string) bool{
 	`\b([AB])\b`:               func(r run, m []string) bool { return m[1] != r.Records[0] || r.begun(m[1], r.CauseStep) },
 }
 
+func (r run) falseClaims(patterns map[string]*regexp.Regexp) (found []string) {
+	for claim, holds := range claims {
+		for _, m := range patterns[claim].FindAllStringSubmatch(r.Cause, -1) {
+			if !holds(r, m) {
+				found = append(found, m[0])
+			}
+		}
+	}
+	return found
+}
+
 func TestCausesAreTrueOfRandomRuns(t *testing.T) {
 	t.Parallel()
 	patterns, seen := compiled(claims), map[invariants.Property]int{}
@@ -148,12 +159,8 @@ func TestCausesAreTrueOfRandomRuns(t *testing.T) {
 				continue // It has a step that prepares for a fault which has yet to come.
 			}
 			seen[p]++
-			for claim, holds := range claims {
-				for _, m := range patterns[claim].FindAllStringSubmatch(trace.Cause, -1) {
-					if !holds(run{trace}, m) {
-						t.Errorf("%q is not true:\n%s", m[0], trace.StyledText(p.String(), traces.Style{Explain: true}))
-					}
-				}
+			for _, claim := range (run{trace}).falseClaims(patterns) {
+				t.Errorf("%q is not true:\n%s", claim, trace.StyledText(p.String(), traces.Style{Explain: true}))
 			}
 			steps := trace.View(p.String()).Steps
 			if !slices.ContainsFunc(steps[len(steps)-1].Lanes[1:], func(l view.Lane) bool { return l.Harm != "" }) && p != invariants.ProducerSurvives &&

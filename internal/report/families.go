@@ -152,16 +152,23 @@ func (v vocabulary) legend(results ...check.Result) (sentences []string) {
 	return sentences
 }
 
+// term is faults, in brackets if it has an "or", so that what stands beside it applies to all of it.
+func (v vocabulary) term(f fault.Family) string {
+	faults := v.faults(f)
+	if strings.Contains(faults, " or ") {
+		return "(" + faults + ")"
+	}
+	return faults
+}
+
 // by reads as "by the events + any change of leader for a new producer".
 func by(r check.Result, f family) string {
-	faults := vocabularyOf(r.Bounds).faults(f.Family)
-	switch events := r.Settings.Events != ""; {
+	switch words, events := vocabularyOf(r.Bounds), r.Settings.Events != ""; {
 	case len(f.Family) == 0:
 		return traces.By(fault.Set{}, events) + f.words
-	case events && strings.Contains(faults, " or "):
-		return "by the events + (" + faults + ")" + f.words
 	case events:
-		return "by the events + " + faults + f.words
+		return "by the events + " + words.term(f.Family) + f.words
+	default:
+		return "by " + words.faults(f.Family) + f.words
 	}
-	return "by " + faults + f.words
 }

@@ -219,8 +219,10 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 	}
 	phrase := func(f fault.Family, mark string) string {
 		switch {
+		case len(f) > 0 && mark != "":
+			return m.words.term(f) + mark
 		case len(f) > 0:
-			return m.words.faults(f) + mark
+			return m.words.faults(f)
 		case r.Settings.Events != "":
 			return "by the events" + mark
 		}

@@ -14,7 +14,7 @@ import (
 func CasesMarkdown(results []check.Result, names []string) string {
 	m, p := newMatrix(results), &markdownPage{}
 	m.shared = slices.DeleteFunc(m.shared, func(key settings.Key) bool {
-		return key != settings.Kafka && key != settings.Client && !slices.ContainsFunc(results, func(r check.Result) bool { return r.Resolved.WasGiven(key) })
+		return key != settings.Kafka && key != settings.Client && !slices.ContainsFunc(results, func(r check.Result) bool { return r.WasGiven(key) })
 	})
 	if len(m.shared) == 0 {
 		m.shared = nil

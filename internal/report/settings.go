@@ -47,7 +47,7 @@ func writeSettings(p page, g group, detail Detail) []string {
 	usual, _ := settings.FromOverrides() // Only an override can be refused.
 	for i, key := range shownKeys(s) {
 		switch origin := g.origin(key); {
-		case slices.Contains(g[0].OpenKeys, key) && !g[0].Resolved.WasGiven(key):
+		case slices.Contains(g[0].OpenKeys, key) && !g[0].WasGiven(key):
 		case origin == settings.Assumed:
 			assumed = append(assumed, key)
 		case origin == "--"+string(key) && !strings.Contains(s.Text(key), " "):
