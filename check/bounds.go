@@ -60,6 +60,16 @@ func (l Limits) With(overrides []settings.Override) Limits {
 	return l
 }
 
+// OrKinds names the kinds, unless some are named already.
+func (l Limits) OrKinds(kinds fault.Kinds) Limits {
+	if l.Faults == nil {
+		for _, kind := range kinds.List() {
+			l.Faults = append(l.Faults, kind.String())
+		}
+	}
+	return l
+}
+
 // defaultKinds are those to try when none is named.
 func (l Limits) defaultKinds() (kinds []string) {
 	for kind := range model.FaultKinds {

@@ -24,6 +24,8 @@ type Outcome struct {
 	// OnlyFresh and OnlyEstablished are those that break it for just one of the two producers, where both were searched.
 	OnlyFresh       []fault.Set `json:"only_fresh,omitempty"`
 	OnlyEstablished []fault.Set `json:"only_established,omitempty"`
+	// OnlyNewGroup are those that break a pipeline only if its group is new, where both kinds of group were searched.
+	OnlyNewGroup []fault.Set `json:"only_new_group,omitempty"`
 	// Trace is for the first set. It is missing if its search was cut short or not wanted.
 	Trace *traces.Trace `json:"trace,omitempty"`
 	// AnyRecords: with uncounted faults, it holds for any number of records too.
@@ -35,16 +37,19 @@ type Outcome struct {
 	// OnOlderReleases lists the lines of Kafka on which no-lost-ack is violated, newest first, if it
 	// holds on a release that was only assumed.
 	OnOlderReleases []OlderRelease `json:"on_older_releases,omitempty"`
-	// Drawn stands for Trace in the result of a Setup.
-	Drawn *view.Trace `json:"-"`
+	// SetupTrace stands for Trace in the result of a Setup.
+	SetupTrace SetupTrace `json:"-"`
 }
 
 // View is the trace of any protocol in the form that renderers draw, or nil if there is none.
 func (o Outcome) View(p invariants.Property) *view.Trace {
-	if o.Trace != nil {
+	switch {
+	case o.Trace != nil:
 		return o.Trace.View(p.String())
+	case o.SetupTrace != nil:
+		return o.SetupTrace.View()
 	}
-	return o.Drawn
+	return nil
 }
 
 // Steps is the length of that trace, or 0 if there is none.
@@ -52,8 +57,8 @@ func (o Outcome) Steps() int {
 	switch {
 	case o.Trace != nil:
 		return len(o.Trace.Steps)
-	case o.Drawn != nil:
-		return len(o.Drawn.Steps)
+	case o.SetupTrace != nil:
+		return o.SetupTrace.Len()
 	}
 	return 0
 }
@@ -62,7 +67,7 @@ func (o Outcome) Steps() int {
 func (o *Outcome) Subsets() map[string]*[]fault.Set {
 	return map[string]*[]fault.Set{
 		"needs_stall": &o.NeedsStall, "needs_broker_stall": &o.NeedsBrokerStall, "stall_unknown": &o.StallUnknown,
-		"only_fresh": &o.OnlyFresh, "only_established": &o.OnlyEstablished,
+		"only_fresh": &o.OnlyFresh, "only_established": &o.OnlyEstablished, "only_new_group": &o.OnlyNewGroup,
 	}
 }
 

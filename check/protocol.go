@@ -3,25 +3,24 @@ package check
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 
 	"kafkamc/explore"
 	"kafkamc/fault"
 	"kafkamc/internal/driver"
+	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
-	"kafkamc/traces"
 	"kafkamc/traces/view"
 )
 
 // A Protocol is a system to check other than the producer's path. A Question without a Setup checks that path.
 type Protocol struct {
 	Name string
-	// Faults and Properties are its picks from the catalogues. All are tried unless the user names some.
-	Faults     fault.Kinds
-	Properties []invariants.Property
+	// Faults and Properties are its picks from the catalogues. Unless the user names some, all are tried but RareFaults.
+	Faults, RareFaults fault.Kinds
+	Properties         []invariants.Property
 	// Settings are the keys that Bind takes. It gives the missing ones their defaults.
 	Settings []string
 	Bind     func(settings map[string]string) (Setup, error)
@@ -30,34 +29,76 @@ type Protocol struct {
 // A Setup is a protocol with its settings. Its type must be comparable: equal ones are searched once.
 type Setup interface {
 	Protocol() *Protocol
-	// String has every setting, as "key=value key=value".
+	// String is the heading of its results.
 	String() string
+	// Settings bind to the same Setup again.
+	Settings() []Setting
+	// Can returns those of the protocol's faults and properties that apply to these settings.
+	Can() (fault.Kinds, []invariants.Property)
+	// Assumptions are sentences on what a verdict takes for granted.
+	Assumptions(Bounds) []string
 	// Instance is for one question. It takes its scopes from the search, and counts its work there.
-	Instance(*driver.Search) Instance
+	Instance(*driver.Search, Bounds) Instance
+	// Restore validates the JSON of a SetupTrace. It must break the property, unless that is nil.
+	Restore(data []byte, bounds Bounds, property *invariants.Property) (SetupTrace, error)
+}
+
+// A Setting is one of a Setup. Its Value is Literal if it is a number or a truth value.
+type Setting struct {
+	Key, Value string
+	Literal    bool
+}
+
+// A SetupTrace is a run of a Setup. It is saved as JSON.
+type SetupTrace interface {
+	View() *view.Trace
+	FaultSet() fault.Set
+	Len() int
 }
 
 // An Instance searches the model of a Setup.
 type Instance interface {
+	// Works reports that the system does its job when no fault happens.
+	Works() bool
 	// Passes decide one fault set. The cheapest comes first and the exact search last.
 	Passes(fault.Set) []driver.Pass
-	// Counterexample is a shortest run for a known violation. The caller sets its Headline.
-	Counterexample(context.Context, fault.Set, invariants.Property) (*view.Trace, error)
+	// Counterexample is a shortest run for a known violation.
+	Counterexample(context.Context, fault.Set, invariants.Property) (SetupTrace, error)
+	// Qualify adds what the passes have learnt about the outcome's fault sets.
+	Qualify(invariants.Property, *Outcome)
 }
 
-// Question applies the protocol's defaults.
-func (p *Protocol) Question(settings map[string]string, limits Limits) (Question, error) {
-	setup, err := p.Bind(settings)
+// The origins of a Setup's settings.
+const (
+	Given   = "given"
+	Default = "default"
+)
+
+// Question applies the protocol's defaults. It refuses faults that cannot happen, and properties that cannot fail.
+func (p *Protocol) Question(request Request) (Question, error) {
+	for _, key := range slices.Sorted(maps.Keys(request.Settings)) {
+		if !slices.Contains(p.Settings, key) {
+			return Question{}, fmt.Errorf("%s has no setting %q", p.Name, key)
+		}
+	}
+	setup, err := p.Bind(request.Settings)
 	if err != nil {
 		return Question{}, err
 	}
-	if limits.Faults == nil {
-		for _, kind := range p.Faults.List() {
-			limits.Faults = append(limits.Faults, kind.String())
-		}
+	kinds, properties := setup.Can()
+	q := Question{Resolved: Resolved{Name: setup.String(), Origins: settings.Origins{}}, Setup: setup, Properties: request.Properties}
+	for _, s := range setup.Settings() {
+		_, given := request.Settings[s.Key]
+		q.Origins[settings.Key(s.Key).JSON()] = map[bool]string{true: Given, false: Default}[given]
 	}
-	q := Question{Resolved: Resolved{Name: p.Name + ": " + setup.String()}, Setup: setup, Properties: p.Properties}
-	if q.Bounds, err = limits.Bounds(); err == nil {
-		_, err = q.key()
+	if q.Properties == nil {
+		q.Properties = properties
+	}
+	if q.Bounds, err = request.Limits.OrKinds(kinds &^ p.RareFaults).Bounds(); err != nil {
+		return q, err
+	}
+	if _, err = q.key(); err == nil && q.Bounds.Kinds()&^kinds != 0 {
+		err = fmt.Errorf("%s cannot happen with %s", (q.Bounds.Kinds() &^ kinds).List()[0], q.Name)
 	}
 	return q, err
 }
@@ -65,13 +106,18 @@ func (p *Protocol) Question(settings map[string]string, limits Limits) (Question
 // setupKey is the key of a question with a Setup.
 func (q Question) setupKey() (key, error) {
 	protocol := q.Setup.Protocol()
+	_, breakable := q.Setup.Can()
 	if len(q.Properties) == 0 {
-		q.Properties = protocol.Properties
+		q.Properties = breakable
 	}
 	if q.Bounds.Any != 0 || q.Bounds.Timing != model.AnyTiming {
 		return key{}, fmt.Errorf("%s needs a cap for each kind of fault, and has no timing to choose", protocol.Name)
 	}
-	return key{setup: q.Setup, bounds: q.Bounds, properties: setOf(q.Properties), firstViolation: q.FirstViolation}, protocol.has(q)
+	k, err := key{setup: q.Setup, bounds: q.Bounds, properties: setOf(q.Properties), firstViolation: q.FirstViolation}, protocol.has(q)
+	if idle := members(k.properties &^ setOf(breakable)); err == nil && len(idle) > 0 {
+		err = fmt.Errorf("%s cannot fail with %s", idle[0], q.Name)
+	}
+	return k, err
 }
 
 // has refuses the kinds of fault and the properties of other protocols.
@@ -97,12 +143,16 @@ type setupSearch struct {
 
 func answerSetup(ctx context.Context, r *driver.Runner, k key, traced bool) (Result, error) {
 	search := r.NewSearch(k.question())
-	ss := setupSearch{r, k.setup.Instance(search), traced, outcomes{}}
+	ss := setupSearch{r, k.setup.Instance(search, k.bounds), traced, outcomes{}}
 	if err := search.End(search.Run(ctx, ss)); err != nil {
 		return Result{}, err
 	}
-	result := Result{Setup: k.setup, Bounds: k.bounds, Availability: Availability{Writable: true}, Stats: search.Stats}
+	result := Result{Setup: k.setup, Bounds: k.bounds, Availability: Availability{Writable: ss.instance.Works()}, Stats: search.Stats}
 	ss.outcomes.addSets(&search.Findings)
+	for p, outcome := range ss.outcomes {
+		ss.instance.Qualify(p, &outcome)
+		ss.outcomes[p] = outcome
+	}
 	ss.outcomes.conclude(&search.Findings, &result)
 	return result, nil
 }
@@ -117,10 +167,8 @@ func (ss setupSearch) Trace(ctx context.Context, set fault.Set, property explore
 		return nil
 	}
 	trace, err := ss.instance.Counterexample(ctx, set, p)
-	if err != nil {
-		return err
+	if err == nil {
+		ss.outcomes[p] = Outcome{SetupTrace: trace}
 	}
-	trace.Headline = fmt.Sprintf("%s: broken %s, in %s", p, traces.By(set, false), english.Plural(len(trace.Steps), "step", ""))
-	ss.outcomes[p] = Outcome{Drawn: trace}
-	return nil
+	return err
 }

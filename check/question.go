@@ -58,6 +58,12 @@ type key struct {
 	alternative bool
 }
 
+// Validate refuses a question that cannot be searched.
+func (q Question) Validate() error {
+	_, err := q.key()
+	return err
+}
+
 func (q Question) key() (key, error) {
 	if err := q.Bounds.Validate(); err != nil {
 		return key{}, err

@@ -13,7 +13,7 @@ import (
 // lists under "results".
 type Result struct {
 	Resolved
-	// Setup is that of the question. With one, Settings and Availability say nothing, and the result cannot be saved.
+	// Setup is that of the question. With one, Settings say nothing, and Availability has only Writable.
 	Setup Setup `json:"-"`
 	// Model is the revision of the model that was searched. The first is 0.
 	Model        int                             `json:"model,omitempty"`
@@ -22,6 +22,8 @@ type Result struct {
 	Properties   map[invariants.Property]Outcome `json:"properties"`
 	// Run is that of a [Walk] which breaks nothing.
 	Run *traces.Trace `json:"run,omitempty"`
+	// SetupRun stands for Run in the result of a Setup.
+	SetupRun SetupTrace `json:"-"`
 	// Incomplete is set when some fault set was not searched to the end.
 	Incomplete *Incomplete `json:"incomplete,omitempty"`
 	// Coverage counts how often each action and error fired, by name, when asked for.

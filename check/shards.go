@@ -91,8 +91,8 @@ func (o Outcome) withDetails(p invariants.Property, shards []Result) Outcome {
 	o.order()
 	for _, set := range slices.Backward(o.BreaksWith) {
 		for _, shard := range shards {
-			if own := shard.Properties[p]; own.Trace != nil && own.Trace.Faults == set || own.Drawn != nil && own.BreaksWith[0] == set {
-				o.Trace, o.Drawn = own.Trace, own.Drawn
+			if own := shard.Properties[p]; own.Trace != nil && own.Trace.Faults == set || own.SetupTrace != nil && own.SetupTrace.FaultSet() == set {
+				o.Trace, o.SetupTrace = own.Trace, own.SetupTrace
 			}
 		}
 	}

@@ -60,9 +60,9 @@ func Families(sets []Set) (families []Family) {
 
 // FamilyOf has the set as its only member.
 func FamilyOf(set Set) (f Family) {
-	for kind, n := range set {
-		if n > 0 {
-			f = append(f, Choice{Kinds(0).With(Kind(kind)), n})
+	for _, kind := range mildestFirst {
+		if n := set[kind]; n > 0 {
+			f = append(f, Choice{Kinds(0).With(kind), n})
 		}
 	}
 	return f

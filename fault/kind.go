@@ -4,7 +4,7 @@ package fault
 
 import "kafkamc/internal/text/names"
 
-// Kind is a kind of fault. Kinds are ordered mildest first, with the rarest last.
+// Kind is a kind of fault. Those of one protocol are ordered mildest first, with the rarest last.
 type Kind uint8
 
 // The kinds. Another protocol adds its own at the end.
@@ -25,6 +25,18 @@ const (
 	ZoneSplit
 	ZonePowerLoss
 	ZoneLoss
+
+	GroupRebalance
+	HandlerError
+	AppCrash
+	AppStall
+	CommitTimeout
+	TransactionTimeout
+	OffsetsExpire
+	LoseInput
+	LoseOutput
+	LoseOffsets
+	LoseState
 	// Count is the number of kinds.
 	Count
 )
@@ -46,7 +58,29 @@ var catalogue = [Count]struct{ name, plural string }{
 	ZoneSplit:       {"zone-split", "zone-splits"},
 	ZonePowerLoss:   {"zone-power-loss", "zone-power-losses"},
 	ZoneLoss:        {"zone-loss", "zone-losses"},
+
+	GroupRebalance:     {"group-rebalance", "group-rebalances"},
+	HandlerError:       {"handler-error", "handler-errors"},
+	AppCrash:           {"app-crash", "app-crashes"},
+	AppStall:           {"app-stall", "app-stalls"},
+	CommitTimeout:      {"commit-timeout", "commit-timeouts"},
+	TransactionTimeout: {"transaction-timeout", "transaction-timeouts"},
+	OffsetsExpire:      {"offsets-expire", "offsets-expires"},
+	LoseInput:          {"lose-input", "lose-inputs"},
+	LoseOutput:         {"lose-output", "lose-outputs"},
+	LoseOffsets:        {"lose-offsets", "lose-offsets"},
+	LoseState:          {"lose-state", "lose-states"},
 }
+
+// mildestFirst has a pipeline's everyday faults before those that it shares with the producer's path.
+var mildestFirst = func() (order []Kind) {
+	for _, span := range [][2]Kind{{GroupRebalance, CommitTimeout}, {0, GroupRebalance}, {CommitTimeout, Count}} {
+		for kind := span[0]; kind < span[1]; kind++ {
+			order = append(order, kind)
+		}
+	}
+	return order
+}()
 
 func (k Kind) String() string { return catalogue[k].name }
 

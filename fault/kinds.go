@@ -16,7 +16,7 @@ func (k Kinds) With(kind Kind) Kinds { return k | 1<<kind }
 
 // List has the mildest kind first.
 func (k Kinds) List() (list []Kind) {
-	for kind := range Count {
+	for _, kind := range mildestFirst {
 		if k.Has(kind) {
 			list = append(list, kind)
 		}

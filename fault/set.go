@@ -42,22 +42,25 @@ func (s Set) Compare(other Set) int {
 	if c := cmp.Compare(s.Total(), other.Total()); c != 0 {
 		return c
 	}
-	slices.Reverse(s[:])
-	slices.Reverse(other[:])
-	return slices.Compare(s[:], other[:])
+	for _, kind := range slices.Backward(mildestFirst) {
+		if s[kind] != other[kind] {
+			return cmp.Compare(s[kind], other[kind])
+		}
+	}
+	return 0
 }
 
 // String reads as "2 crashes + 1 power-loss", or "no faults".
 func (s Set) String() string {
 	var parts []string
-	for kind, n := range s {
-		switch {
+	for _, kind := range mildestFirst {
+		switch n := s[kind]; {
 		case n == AnyNumber:
-			parts = append(parts, "any "+Kind(kind).Plural())
+			parts = append(parts, "any "+kind.Plural())
 		case n == 1:
-			parts = append(parts, "1 "+Kind(kind).String())
+			parts = append(parts, "1 "+kind.String())
 		case n > 1:
-			parts = append(parts, fmt.Sprint(n, " ", Kind(kind).Plural()))
+			parts = append(parts, fmt.Sprint(n, " ", kind.Plural()))
 		}
 	}
 	if parts == nil {
@@ -69,9 +72,9 @@ func (s Set) String() string {
 // MarshalJSON writes the kinds that occur, mildest first.
 func (s Set) MarshalJSON() ([]byte, error) {
 	var parts []string
-	for kind, n := range s {
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%q:%d", Kind(kind), n))
+	for _, kind := range mildestFirst {
+		if n := s[kind]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%q:%d", kind, n))
 		}
 	}
 	return []byte("{" + strings.Join(parts, ",") + "}"), nil

@@ -39,8 +39,8 @@ type runFunc func(ctx context.Context, con *console, args []string) (exitCode, e
 // commands are in the order that help lists them. Their Long and Example texts are not wrapped, so keep to 100 columns.
 func commands() []func() (*cobra.Command, setupFunc) {
 	return []func() (*cobra.Command, setupFunc){
-		checkCommand, matrixCommand, exploreCommand, adviseCommand, settingsCommand, initCommand, verifyCommand,
-		docsCommand, traceCommand, mergeCommand, replayCommand, completionCommand,
+		checkCommand, matrixCommand, pipelineCommand, exploreCommand, adviseCommand, settingsCommand, initCommand,
+		verifyCommand, docsCommand, traceCommand, mergeCommand, replayCommand, completionCommand,
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"kafkamc/internal/text/names"
 	"kafkamc/invariants"
 	"kafkamc/model"
+	"kafkamc/pipeline"
 )
 
 // shells has the generator of each shell's script. A script runs the program at each press of Tab.
@@ -73,20 +74,20 @@ func addCompletions(cmd *cobra.Command) {
 		flag.Usage = usage
 		_ = cmd.Flags().SetAnnotation(flag.Name, placeholderAnnotation, []string{placeholder}) // The flag exists.
 		if placeholder != "FILE" && placeholder != "DIR" {
-			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeValue(flag, placeholder))
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeValue(flag, placeholder, flagValues(cmd, flag)))
 		}
 	})
 }
 
 // completeValue offers only the values that the flag accepts, since that differs between commands. In a list
 // it completes the last item.
-func completeValue(flag *pflag.Flag, placeholder string) cobra.CompletionFunc {
+func completeValue(flag *pflag.Flag, placeholder string, values []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 		var before string
 		if placeholder == "LIST" || strings.HasSuffix(placeholder, ",...") {
 			before = typed[:strings.LastIndex(typed, ",")+1]
 		}
-		for _, value := range flagValues(flag) {
+		for _, value := range values {
 			if strings.HasPrefix(before+value, typed) && !slices.Contains(strings.Split(before, ","), value) && flag.Value.Set(value) == nil {
 				offers = append(offers, before+value)
 			}
@@ -95,9 +96,21 @@ func completeValue(flag *pflag.Flag, placeholder string) cobra.CompletionFunc {
 	}
 }
 
-func flagValues(flag *pflag.Flag) []string {
+func flagValues(cmd *cobra.Command, flag *pflag.Flag) []string {
 	if isSwitch(flag) {
 		return []string{"true", "false"}
+	}
+	ofPipeline := map[string][]string{}
+	if p := pipeline.Protocol; cmd.Name() == p.Name {
+		ofPipeline = map[string][]string{"client": pipeline.Clients(), "faults": spell(p.Faults.List()...), "property": spell(p.Properties...)}
+	}
+	for _, key := range pipeline.Keys {
+		if key.Values != nil {
+			ofPipeline[key.Name] = key.Values
+		}
+	}
+	if values, ok := ofPipeline[flag.Name]; ok {
+		return values
 	}
 	var faults []fault.Kind
 	for kind := range model.FaultKinds {

@@ -20,6 +20,7 @@ Examples:
   mc check --acks 1 --rf 3 --faults crash:1
   mc check producer.properties server.properties
   mc matrix --max-faults 1
+  mc pipeline --client librdkafka
 
 "mc COMMAND --help" lists a command's flags, and "mc --version" prints the version.
 Exit codes: 0 holds or as expected, 1 violation or mismatch, 2 bad input, 3 unknown.
@@ -37,7 +38,7 @@ func overview() string {
 
 // Common flags move to the first screen of a long help text. Expert flags move to the end of every one.
 var (
-	commonFlags = []string{"acks", "idempotence", "rf", "min-isr", "kafka", "max-faults", "format", "verbose", "port"}
+	commonFlags = []string{"acks", "idempotence", "rf", "min-isr", "commit", "matrix", "pipeline", "kafka", "max-faults", "format", "verbose", "port"}
 	expertFlags = []string{"fresh-producer", "without", "workers", "memory", "no-reduce", "shard", "coverage"}
 )
 

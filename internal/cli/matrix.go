@@ -49,7 +49,7 @@ func setupMatrix(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		for i := range questions {
-			questions[i].NoTraces = *format == formatSVG || con.detail == report.Brief && (*format == formatText || *format == formatMarkdown)
+			questions[i].NoTraces = tableOnly(con, *format)
 		}
 		d, err := search.run(ctx, con, questions)
 		if err != nil {
@@ -58,6 +58,11 @@ func setupMatrix(flags *pflag.FlagSet) runFunc {
 		d.Command, d.Arguments = "matrix", append(source.arguments(), bounds.arguments()...)
 		return search.presentMatrix(ctx, con, d, *format)
 	})
+}
+
+// tableOnly reports that a matrix in this format shows no traces.
+func tableOnly(con *console, as format) bool {
+	return as == formatSVG || con.detail == report.Brief && (as == formatText || as == formatMarkdown)
 }
 
 func (f *searchFlags) presentMatrix(ctx context.Context, con *console, d saved.Document, as format) (exitCode, error) {

@@ -83,10 +83,10 @@ func (c *console) showWarnings(results []check.Result) {
 // presentSaved prints a document as the command that made it does, and returns that command's exit code.
 func (f *searchFlags) presentSaved(ctx context.Context, con *console, d saved.Document, as format) (exitCode, error) {
 	con.showWork(d.Results, 0)
-	switch d.Command {
-	case "matrix":
+	switch {
+	case d.IsMatrix():
 		return f.presentMatrix(ctx, con, d, as)
-	case "verify":
+	case d.Command == "verify":
 		return presentVerify(con, d, as)
 	}
 	return f.presentResults(ctx, con, d, as)

@@ -73,6 +73,9 @@ func loadValidated(con *console, path string) (saved.Document, error) {
 		return d, fmt.Errorf("%s: made by %q, which is no command of this mc", saved.SourceName(path), d.Command)
 	}
 	for i, r := range d.Results {
+		if r.Setup != nil {
+			continue // Its traces were re-run as it was read.
+		}
 		warnings, err := saved.Validate(r)
 		if err != nil {
 			return d, fmt.Errorf("%s: %s: %w", saved.SourceName(path), r.Name, err)

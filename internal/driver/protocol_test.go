@@ -46,7 +46,23 @@ func bind(settings map[string]string) (check.Setup, error) {
 
 func (setup) Protocol() *check.Protocol { return commitProtocol }
 
-func (s setup) String() string { return fmt.Sprintf("managers=%d logged=%t", s.managers, s.logged) }
+func (s setup) String() string {
+	return fmt.Sprintf("two-phase-commit: managers=%d logged=%t", s.managers, s.logged)
+}
+
+func (s setup) Settings() []check.Setting {
+	return []check.Setting{{Key: "managers", Value: fmt.Sprint(s.managers)}, {Key: "logged", Value: strconv.FormatBool(s.logged)}}
+}
+
+func (setup) Can() (fault.Kinds, []invariants.Property) {
+	return commitProtocol.Faults, commitProtocol.Properties
+}
+
+func (setup) Assumptions(check.Bounds) []string { return nil }
+
+func (setup) Restore([]byte, check.Bounds, *invariants.Property) (check.SetupTrace, error) {
+	return nil, errors.New("the protocol has no saved form")
+}
 
 type state struct {
 	twophase.State
@@ -176,7 +192,7 @@ type instance struct {
 	scope  *driver.Scope
 }
 
-func (s setup) Instance(search *driver.Search) check.Instance {
+func (s setup) Instance(search *driver.Search, _ check.Bounds) check.Instance {
 	return instance{s, search, search.NewScope()}
 }
 
@@ -198,10 +214,26 @@ func (in instance) Passes(fault.Set) []driver.Pass {
 	return []driver.Pass{driver.NewPass("exact model", driver.Prove|driver.Refute, true, exact)}
 }
 
-func (in instance) Counterexample(ctx context.Context, set fault.Set, _ invariants.Property) (*view.Trace, error) {
+func (instance) Works() bool { return true }
+
+func (instance) Qualify(invariants.Property, *check.Outcome) {}
+
+func (in instance) Counterexample(ctx context.Context, set fault.Set, _ invariants.Property) (check.SetupTrace, error) {
 	steps, _, err := in.shortest(ctx, in.healthy(set), 0)
-	return in.draw(steps), err
+	drawn := in.draw(steps)
+	drawn.Headline = fmt.Sprintf("agreement: broken by %s, in %d steps", set, len(steps))
+	return counterexample{drawn, set}, err
 }
+
+// counterexample implements check.SetupTrace.
+type counterexample struct {
+	drawn  *view.Trace
+	faults fault.Set
+}
+
+func (c counterexample) View() *view.Trace   { return c.drawn }
+func (c counterexample) FaultSet() fault.Set { return c.faults }
+func (c counterexample) Len() int            { return len(c.drawn.Steps) }
 
 func (in instance) shortest(ctx context.Context, now state, limit int64) (steps []step, found bool, _ error) {
 	choices, found, stats, err := explore.Shortest(ctx, in.scope.Engine(), in.models(now), 1<<agreement, limit)

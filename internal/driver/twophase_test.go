@@ -4,7 +4,6 @@ import (
 	"context"
 	"go/build"
 	"html"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -45,7 +44,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func ask(t *testing.T, logged string) check.Question {
 	t.Helper()
-	return must(commitProtocol.Question(map[string]string{"logged": logged}, check.Limits{Records: new(1)}))(t)
+	return must(commitProtocol.Question(check.Request{Settings: map[string]string{"logged": logged}, Limits: check.Limits{Records: new(1)}}))(t)
 }
 
 func answer(t *testing.T, options check.Options, questions ...check.Question) []check.Result {
@@ -99,9 +98,6 @@ func TestCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantOnly(t, page.String(), headline, `href="#row-1-agreement"`, `id="row-1-agreement"`, `data-label="vote"`, "Bounds: 1 record and up to 2 faults (drop, crash).")
-	if err := d.Write(io.Discard); err == nil {
-		t.Error("it was saved as if it were about the producer's path")
-	}
 }
 
 func TestASearchThatIsCutShortDoesNotHold(t *testing.T) {
@@ -128,9 +124,9 @@ func TestShardsMergeToTheWhole(t *testing.T) {
 }
 
 func TestEachProtocolKeepsToItsOwnFaultsAndProperties(t *testing.T) {
-	_, err := commitProtocol.Question(nil, check.Limits{Faults: []string{"disk-loss"}})
+	_, err := commitProtocol.Question(check.Request{Limits: check.Limits{Faults: []string{"disk-loss"}}})
 	wantError(t, err, "two-phase-commit has no fault kind disk-loss")
-	_, err = commitProtocol.Question(nil, check.Limits{AnyFaults: true})
+	_, err = commitProtocol.Question(check.Request{Limits: check.Limits{AnyFaults: true}})
 	wantError(t, err, "needs a cap for each kind of fault")
 	q := ask(t, "true")
 	q.Properties = []invariants.Property{invariants.NoLostAck}

@@ -29,6 +29,7 @@ var conditions = []condition{
 	{" and perhaps a stall", "?", "For a set marked ?, it is not settled whether it also needs a stall.", func(o check.Outcome) []fault.Set { return o.StallUnknown }},
 	{" for a new producer", " (new)", "A set marked (new) harms only a producer that is new to the partition.", func(o check.Outcome) []fault.Set { return o.OnlyFresh }},
 	{" for an established producer", " (est.)", "A set marked (est.) harms only an established producer.", func(o check.Outcome) []fault.Set { return o.OnlyEstablished }},
+	{" for a new group", " (new)", "A set marked (new) harms only a group that has committed nothing yet.", func(o check.Outcome) []fault.Set { return o.OnlyNewGroup }},
 }
 
 // conditionsOf joins the words and the marks of all the conditions of a set.

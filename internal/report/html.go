@@ -23,8 +23,8 @@ var htmlTemplates = web.Templates(htmlText)
 // HTML writes one page that needs no other file, with each trace to step through. For a matrix it is
 // the table, whose cells open their rows.
 func HTML(w io.Writer, d saved.Document, supplements Supplements) error {
-	p, title := &htmlPage{numbered: d.Command == "matrix" || len(groupResults(d.Results)) > 1}, "mc "+d.Command
-	if d.Command == "matrix" {
+	p, title := &htmlPage{numbered: d.IsMatrix() || len(groupResults(d.Results)) > 1}, "mc "+d.Command
+	if d.IsMatrix() {
 		p.matrix(d, supplements)
 	} else {
 		write(p, d, contents{detail: Verbose, supplements: supplements})
@@ -38,9 +38,9 @@ func HTML(w io.Writer, d saved.Document, supplements Supplements) error {
 
 // AssumptionsHTML is the settings, bounds and warnings of a question, for a page that has no result yet.
 func AssumptionsHTML(q check.Question) template.HTML {
-	p, r := &htmlPage{}, check.Result{Resolved: q.Resolved, Bounds: q.Bounds, Model: check.Revision}
+	p, r := &htmlPage{}, check.Result{Resolved: q.Resolved, Setup: q.Setup, Bounds: q.Bounds, Model: check.Revision}
 	if q.Setup != nil {
-		p.paragraph(boundsSentence(q.Bounds))
+		p.paragraph(setupSentences(r)...)
 	} else {
 		p.paragraph(slices.Concat(writeSettings(p, group{r}, Verbose), boundsSentences(r))...)
 	}

@@ -70,15 +70,11 @@ type matrix struct {
 }
 
 func newMatrix(rows []check.Result) matrix {
-	m := matrix{rows: rows, columns: []settings.Key{settings.RF, settings.MinISR, settings.Acks, settings.Idempotence}}
-	for _, key := range settings.Keys() {
-		switch {
-		case slices.Contains(m.columns, key):
-		case slices.ContainsFunc(rows, func(r check.Result) bool { return r.Settings.Text(key) != rows[0].Settings.Text(key) }):
-			m.columns = append(m.columns, key)
-		case slices.Contains(shownKeys(rows[0].Settings), key):
-			m.shared = append(m.shared, key)
-		}
+	m := matrix{rows: rows}
+	if rows[0].Setup != nil {
+		m.splitSetups()
+	} else {
+		m.splitSettings()
 	}
 	m.boundsVary = slices.ContainsFunc(rows, func(r check.Result) bool { return r.Bounds != rows[0].Bounds })
 	if !m.boundsVary {
@@ -92,6 +88,23 @@ func newMatrix(rows []check.Result) matrix {
 		}
 	}
 	return m
+}
+
+func (m *matrix) splitSettings() {
+	m.columns = []settings.Key{settings.RF, settings.MinISR, settings.Acks, settings.Idempotence}
+	for _, key := range settings.Keys() {
+		switch {
+		case slices.Contains(m.columns, key):
+		case m.varies(key):
+			m.columns = append(m.columns, key)
+		case slices.Contains(shownKeys(m.rows[0].Settings), key):
+			m.shared = append(m.shared, key)
+		}
+	}
+}
+
+func (m matrix) varies(key settings.Key) bool {
+	return slices.ContainsFunc(m.rows, func(r check.Result) bool { return settingText(r, key) != settingText(m.rows[0], key) })
 }
 
 // pages splits the properties over as few tables as fit a terminal.
@@ -133,7 +146,7 @@ func (m matrix) table(properties []invariants.Property) table {
 	for i, r := range m.rows {
 		row := []cell{{text: strconv.Itoa(i + 1), tone: aside}}
 		for _, key := range m.columns {
-			row = append(row, cell{text: cmp.Or(columnValue(r.Settings.Text(key)), "-")})
+			row = append(row, cell{text: cmp.Or(columnValue(settingText(r, key)), "-")})
 		}
 		if m.boundsVary {
 			bounds := boundsPhrase(r.Bounds)
@@ -204,7 +217,7 @@ var availabilityColumns = []availabilityColumn{
 // availability is the columns that apply to some row.
 func (m matrix) availability() []availabilityColumn {
 	return slices.DeleteFunc(slices.Clone(availabilityColumns), func(column availabilityColumn) bool {
-		return !slices.ContainsFunc(m.rows, func(r check.Result) bool { return column.text(r.Availability) != "" })
+		return !slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Setup == nil && column.text(r.Availability) != "" })
 	})
 }
 
@@ -247,7 +260,6 @@ func (m matrix) outcomeCell(r check.Result, property invariants.Property) cell {
 
 // explain writes what the table leaves unsaid.
 func (m matrix) explain(p page, cells string) {
-	first := m.rows[0]
 	legend := []string{cells}
 	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return r.Verdict() == check.Violated }) {
 		legend = append(legend, gradeLegend())
@@ -265,17 +277,7 @@ func (m matrix) explain(p page, cells string) {
 		legend = append(legend, "With a zone or several brokers down, that also depends on where the controllers are; say so with --controllers.")
 	}
 	p.paragraph(legend...)
-	var assumptions []string
-	if m.shared != nil {
-		assumptions = append(assumptions, "In every row: "+settingsLine(first.Settings, m.shared)+".")
-	}
-	if !slices.Contains(m.columns, settings.FreshProducer) {
-		assumptions = append(assumptions, producerSentence(first.Settings))
-	}
-	if !m.boundsVary {
-		assumptions = append(assumptions, boundsSentences(first)...)
-	}
-	if assumptions != nil {
+	if assumptions := m.assumptions(); assumptions != nil {
 		p.paragraph(assumptions...)
 	}
 	if slices.ContainsFunc(m.rows, func(r check.Result) bool { return !r.Availability.Writable }) {
@@ -284,6 +286,23 @@ func (m matrix) explain(p page, cells string) {
 	m.explainIncomplete(p)
 	m.explainUndecided(p)
 	m.explainOlderReleases(p)
+}
+
+func (m matrix) assumptions() (sentences []string) {
+	first := m.rows[0]
+	if first.Setup != nil {
+		return m.setupAssumptions()
+	}
+	if m.shared != nil {
+		sentences = append(sentences, "In every row: "+settingsLine(first.Settings, m.shared)+".")
+	}
+	if !slices.Contains(m.columns, settings.FreshProducer) {
+		sentences = append(sentences, producerSentence(first.Settings))
+	}
+	if !m.boundsVary {
+		sentences = append(sentences, boundsSentences(first)...)
+	}
+	return sentences
 }
 
 // explainIncomplete says how far each unfinished row got. Rows that got equally far share a note.

@@ -32,12 +32,18 @@ func CasesMarkdown(results []check.Result, names []string) string {
 }
 
 // CaptionMarkdown names the release and the main settings, with any other that was given.
-func CaptionMarkdown(r settings.Resolved) string {
-	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(captionSettings(r)))
+func CaptionMarkdown(r check.Result) string {
+	if r.Setup != nil {
+		return markup.CodeCell(r.Name) + ":"
+	}
+	return fmt.Sprintf("Kafka %s, with %s:", r.Settings.Kafka, markup.CodeCell(captionSettings(r.Resolved)))
 }
 
-func caption(r settings.Resolved) string {
-	return fmt.Sprintf("Kafka %s, with %s", r.Settings.Kafka, captionSettings(r))
+func caption(r check.Result) string {
+	if r.Setup != nil {
+		return r.Name
+	}
+	return fmt.Sprintf("Kafka %s, with %s", r.Settings.Kafka, captionSettings(r.Resolved))
 }
 
 func captionSettings(r settings.Resolved) string {

@@ -101,11 +101,10 @@ func writeGroup(p page, g group, c contents) {
 	if r.Unchecked {
 		return
 	}
-	under := r.Name
+	under := caption(r)
 	if r.Setup != nil {
-		p.paragraph(boundsSentence(r.Bounds)) // The heading has the settings.
+		p.paragraph(setupSentences(r)...)
 	} else {
-		under = caption(r.Resolved)
 		writeCluster(p, g, c.detail)
 	}
 	writeViolations(p, r, under, c)
@@ -116,6 +115,9 @@ func writeGroup(p page, g group, c contents) {
 	}
 	draw("writes", r.Availability.Stuck)
 	draw("run", r.Run)
+	if r.SetupRun != nil {
+		p.trace(figure{Trace: r.SetupRun.View(), name: "run", caption: under})
+	}
 	if r.Coverage != nil {
 		p.table(coverageTable(r.Coverage))
 	}

@@ -91,15 +91,15 @@ func boundsSentence(b check.Bounds) string { return "Bounds: " + boundsPhrase(b)
 // boundsPhrase reads as "2 records and up to 2 faults (drop, at most 1 crash)".
 func boundsPhrase(b check.Bounds) string {
 	var kinds []string
-	for kind, limit := range b.Faults {
-		switch {
+	for _, kind := range b.Kinds().List() {
+		switch limit := b.Faults[kind]; {
 		case limit == 0:
 		case int(limit) < b.MaxFaults:
 			var only fault.Set
 			only[kind] = limit
 			kinds = append(kinds, "at most "+only.String())
 		default:
-			kinds = append(kinds, fault.Kind(kind).String())
+			kinds = append(kinds, kind.String())
 		}
 	}
 	records := markup.Count(b.Records, "record")

@@ -79,7 +79,7 @@ func Supplement(ctx context.Context, d saved.Document, options check.Options) (S
 }
 
 func shownInFull(d saved.Document) (results []check.Result) {
-	if d.Command == "matrix" {
+	if d.IsMatrix() {
 		return d.Results
 	}
 	for _, g := range groupResults(d.Results) {

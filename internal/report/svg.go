@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"kafkamc/check"
 	"kafkamc/internal/saved"
-	"kafkamc/internal/settings"
 	"kafkamc/traces/view"
 )
 
 // SVG draws the report as one image: each result's verdicts, and then its traces. Of a matrix it draws the table.
 func SVG(w io.Writer, d saved.Document, detail Detail) error {
 	p := &svgPage{canvas: canvas{y: imageMargin}, detail: detail}
-	if d.Command == "matrix" {
+	if d.IsMatrix() {
 		m := newMatrix(d.Results)
 		p.heading(matrixHeading)
 		p.table(m.table(checked(d.Results...)))
@@ -28,7 +28,7 @@ func SVG(w io.Writer, d saved.Document, detail Detail) error {
 }
 
 // TraceSVG draws one trace alone.
-func TraceSVG(r settings.Resolved, t *view.Trace) string {
+func TraceSVG(r check.Result, t *view.Trace) string {
 	p := &svgPage{canvas: canvas{y: imageMargin}}
 	p.trace(figure{Trace: t, caption: caption(r)})
 	return p.String()

@@ -47,6 +47,11 @@ func (d Document) Verdict() check.Verdict {
 	return verdict
 }
 
+// IsMatrix reports that the results are shown as the rows of one table.
+func (d Document) IsMatrix() bool {
+	return d.Command == "matrix" || d.Command == "pipeline" && slices.Contains(d.Arguments, "--matrix")
+}
+
 // CutShort reports whether this run left one of its fault sets unfinished. A shard that did its whole share
 // was not cut short.
 func (d Document) CutShort() bool {
@@ -55,12 +60,9 @@ func (d Document) CutShort() bool {
 
 // Write writes the document in the current format.
 func (d Document) Write(w io.Writer) error {
-	if i := slices.IndexFunc(d.Results, func(r check.Result) bool { return r.Setup != nil }); i >= 0 {
-		return fmt.Errorf("format %d cannot hold a result of %s", Format, d.Results[i].Setup.Protocol().Name)
-	}
 	d.Format = Format
 	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), d,
-		json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+		json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(json.MarshalToFunc(writeResult)))
 }
 
 // Load reads the document at path, or from stdin if path is "-". It checks that the document is
@@ -115,7 +117,7 @@ func parse(data []byte) (Document, error) {
 		return Document{}, flawf("/format", "there is no format %d", *header.Format)
 	}
 	var d Document
-	if err := json.Unmarshal(data, &d); err != nil {
+	if err := json.Unmarshal(data, &d, json.WithUnmarshalers(json.UnmarshalFromFunc(readResult))); err != nil {
 		return d, err
 	}
 	if err := requireKeys(data); err != nil {
@@ -138,7 +140,7 @@ func locate(data []byte, err error) (line int, cause string) {
 		offset, cause = semantic.ByteOffset, semanticCause(semantic)
 	}
 	if flaw, ok := errors.AsType[*flawError](err); ok {
-		offset = offsetOf(data, flaw.at)
+		offset, cause = offsetOf(data, flaw.at), flaw.cause
 	}
 	return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")), cause
 }

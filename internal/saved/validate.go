@@ -44,6 +44,7 @@ func requireKeys(data []byte) error {
 	type object map[string]jsontext.Value
 	var d struct {
 		Results []struct {
+			Protocol     string `json:"protocol"`
 			Settings     object `json:"settings"`
 			Bounds       object `json:"bounds"`
 			Availability object `json:"availability"`
@@ -62,7 +63,9 @@ func requireKeys(data []byte) error {
 			{"bounds", r.Bounds, "records max_faults faults"},
 			{"availability", r.Availability, "writable brokers_down"},
 		} {
-			if part.values == nil {
+			if r.Protocol != "" && part.name != "bounds" {
+				continue
+			} else if part.values == nil {
 				return under(flawf("", "the result has no %q", part.name), "/results/%d", i)
 			}
 			for key := range strings.FieldsSeq(part.keys) {
@@ -84,6 +87,9 @@ func (d Document) validate() error {
 		return flawf("/results", "there are no results")
 	}
 	for i, r := range d.Results {
+		if r.Setup != nil {
+			continue // It was validated as it was read.
+		}
 		if err := validateResult(r); err != nil {
 			return under(err, "/results/%d", i)
 		}
@@ -103,27 +109,33 @@ func validateResult(r check.Result) error {
 	if err := r.ValidateTimers(); err != nil {
 		return flawf("/timers", "%v", err)
 	}
-	if err := r.Bounds.Validate(); err != nil {
-		return flawf("/bounds", "%v", err)
-	}
 	if down := r.Availability.BrokersDown; down < 0 || down > r.Settings.RF {
 		return flawf("/availability/brokers_down", "%d of %d brokers cannot be down", down, r.Settings.RF)
+	}
+	config := r.Settings.Model(1)
+	brokers := config.Brokers()
+	if err := validateVerdicts(r, brokers); err != nil {
+		return err
+	}
+	if err := validateRecovery(r.Availability, brokers); err != nil {
+		return under(err, "/availability")
+	}
+	if r.Run != nil {
+		return under(validateTrace(r.Run, brokers, true), "/run")
+	}
+	return nil
+}
+
+// validateVerdicts has what a result of any protocol must meet.
+func validateVerdicts(r check.Result, brokers int) error {
+	if err := r.Bounds.Validate(); err != nil {
+		return flawf("/bounds", "%v", err)
 	}
 	if r.Incomplete != nil && !slices.Contains(reasons, r.Incomplete.Reason) {
 		return flawf("/incomplete", "unknown reason %q", r.Incomplete.Reason)
 	}
 	if len(r.Properties) == 0 {
 		return flawf("", "the result has no properties")
-	}
-	config := r.Settings.Model(r.Bounds.Records)
-	brokers := config.Brokers()
-	if err := validateRecovery(r.Availability, brokers); err != nil {
-		return under(err, "/availability")
-	}
-	if r.Run != nil {
-		if err := validateTrace(r.Run, brokers, true); err != nil {
-			return under(err, "/run")
-		}
 	}
 	for _, property := range slices.Sorted(maps.Keys(r.Properties)) {
 		if err := validateOutcome(r.Bounds, brokers, r.Properties[property]); err != nil {

@@ -12,6 +12,7 @@ import (
 	"kafkamc/check"
 	"kafkamc/internal/text"
 	"kafkamc/internal/text/yamltree"
+	"kafkamc/pipeline"
 )
 
 var (
@@ -27,7 +28,7 @@ var errPolicyWithEvents = errors.New("a policy cannot go with events, which may 
 func isNoSpec(err error) bool { return errors.Is(err, errNoSpec) }
 
 func parse(file *text.File, protocols ...*check.Protocol) (*Spec, error) {
-	s := &Spec{Path: file.Path, file: file, protocols: protocols}
+	s := &Spec{Path: file.Path, file: file, protocols: append(protocols, pipeline.Protocol)}
 	err := s.read()
 	if mistake, ok := errors.AsType[*yamltree.Error](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", s.Path, mistake.Line, mistake.Cause)

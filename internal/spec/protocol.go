@@ -14,7 +14,7 @@ var sharedKeys = []string{"format", "title", "name", "settings", "bounds", "expe
 // readProtocol comes before the other keys, since it decides which of them there may be.
 func (s *Spec) readProtocol(root field) (*check.Protocol, error) {
 	i := slices.IndexFunc(root.Value.Fields, func(f field) bool { return keyName(f) == "protocol" })
-	if i < 0 || len(s.protocols) == 0 {
+	if i < 0 {
 		return nil, nil
 	}
 	var known []string
@@ -49,7 +49,7 @@ func (s *Spec) addProtocolCase(c Case, item field, q question, expect field) err
 	for _, o := range c.Input.Overrides {
 		given[o.Key] = o.Value
 	}
-	asked, err := q.protocol.Question(given, q.limits)
+	asked, err := q.protocol.Question(check.Request{Settings: given, Limits: q.limits})
 	if err != nil {
 		return at(item, err)
 	}

@@ -56,7 +56,7 @@ type Case struct {
 	expect yamltree.Field
 }
 
-// Load reads the spec at path. With the key "protocol", the spec may be about one of the given protocols.
+// Load reads the spec at path. With the key "protocol", the spec may be about a pipeline, or one of the given protocols.
 func Load(path string, protocols ...*check.Protocol) (*Spec, error) {
 	file, err := text.Open(path, path, maxBytes)
 	if err == nil {

@@ -109,8 +109,7 @@ type drawing struct{ path, before, after string }
 
 func (b *block) draw() (drawing, error) {
 	before, err := b.image.read()
-	property, trace := b.trace()
-	first, rest, _ := strings.Cut(report.TraceSVG(b.checks[0].Result.Resolved, trace.View(property)), "\n")
+	first, rest, _ := strings.Cut(report.TraceSVG(b.checks[0].Result, b.trace()), "\n")
 	return drawing{b.image.path(), before, first + "\n" + fmt.Sprintf(signature, escapePath(b.image.page)) + "\n" + rest}, err
 }
 

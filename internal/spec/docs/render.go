@@ -9,7 +9,6 @@ import (
 	"kafkamc/internal/spec/verify"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
-	"kafkamc/traces"
 	"kafkamc/traces/view"
 )
 
@@ -18,11 +17,10 @@ func (b *block) render() string {
 	if b.rendering == asMatrix {
 		return b.matrix()
 	}
-	property, trace := b.trace()
-	caption, style := report.CaptionMarkdown(b.checks[0].Result.Resolved)+"\n\n", view.Style{Explain: true, Fold: true}
-	switch shown := trace.View(property); b.rendering {
+	caption, style := report.CaptionMarkdown(b.checks[0].Result)+"\n\n", view.Style{Explain: true, Fold: true}
+	switch shown := b.trace(); b.rendering {
 	case asSVG:
-		return imageLink(shown.Headline+". "+trace.Conclusion, b.file)
+		return imageLink(shown.Headline+". "+shown.Ending, b.file)
 	case asSteps:
 		return caption + shown.Markdown(style)
 	case asMermaid:
@@ -34,10 +32,10 @@ func (b *block) render() string {
 	}
 }
 
-// trace is the one that the block shows, with the name of what it breaks.
-func (b *block) trace() (string, *traces.Trace) {
+// trace is the one that the block shows.
+func (b *block) trace() *view.Trace {
 	property := b.violations(b.checks[0])[0]
-	return property.String(), b.checks[0].Result.Properties[property].Trace
+	return b.checks[0].Result.Properties[property].View(property)
 }
 
 // settingsAlone matches the name of a case that is named after its settings, which a row shows anyway.

@@ -142,7 +142,7 @@ func (c *Check) explain(palette markup.Palette, withTrace bool) string {
 	if withTrace {
 		b.WriteString(c.traceText(palette))
 	}
-	if len(c.Expect.Properties) > 0 && !c.Result.Unchecked && c.Result.Setup == nil {
+	if len(c.Expect.Properties) > 0 && !c.Result.Unchecked {
 		b.WriteString("To search this case alone: " + c.command() + "\n")
 	}
 	return b.String()
@@ -222,14 +222,7 @@ func (c *Check) shortfall() string {
 // command asks the same question without the spec and its files.
 func (c *Check) command() string {
 	r := c.Result
-	words, pinned := []string{"mc", "check"}, c.violatingValues()
-	for _, key := range settings.Keys() {
-		if value, open := pinned[key]; open {
-			words = append(words, fmt.Sprintf("--%s=%s", key, value))
-		} else if origin := r.Origins[key.JSON()]; origin != "" && !isImplied(origin, key, r) {
-			words = append(words, fmt.Sprintf("--%s=%s", key, r.Settings.Text(key)))
-		}
-	}
+	words := c.settingWords()
 	words = append(words, fmt.Sprint("--records=", r.Bounds.Records), fmt.Sprint("--max-faults=", r.Bounds.MaxFaults))
 	if kinds := r.Bounds.FaultWords(":"); kinds != nil {
 		words = append(words, "--faults="+strings.Join(kinds, ","))
@@ -238,6 +231,29 @@ func (c *Check) command() string {
 		words = append(words, "--timing="+r.Bounds.Timing.String())
 	}
 	return shellescape.QuoteCommand(append(words, "--property="+markup.Join(c.Expect.PropertyList(), ",")))
+}
+
+// settingWords are the command with the flags for its settings.
+func (c *Check) settingWords() []string {
+	r := c.Result
+	if r.Setup != nil {
+		words := []string{"mc", r.Setup.Protocol().Name}
+		for _, s := range r.Setup.Settings() {
+			if r.Origins[settings.Key(s.Key).JSON()] == check.Given {
+				words = append(words, "--"+s.Key+"="+s.Value)
+			}
+		}
+		return words
+	}
+	words, pinned := []string{"mc", "check"}, c.violatingValues()
+	for _, key := range settings.Keys() {
+		if value, open := pinned[key]; open {
+			words = append(words, fmt.Sprintf("--%s=%s", key, value))
+		} else if origin := r.Origins[key.JSON()]; origin != "" && !isImplied(origin, key, r) {
+			words = append(words, fmt.Sprintf("--%s=%s", key, r.Settings.Text(key)))
+		}
+	}
+	return words
 }
 
 // violatingValues are values of open facts that break a property. Flags leave no fact open, so a command must choose.
