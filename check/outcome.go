@@ -13,7 +13,7 @@ import (
 // Outcome is a property's verdict with its evidence.
 type Outcome struct {
 	Verdict Verdict `json:"verdict"`
-	// BreaksWith lists the minimal fault sets found: the fewest first, then those that need no stall, then the mildest.
+	// BreaksWith lists the minimal fault sets found: the fewest first, then those that need no stall and no new group, then the mildest.
 	BreaksWith []fault.Set `json:"breaks_with,omitempty"`
 	// NeedsStall are those of them that break nothing if the producer and the brokers are prompt. For those also
 	// in NeedsBrokerStall a broker must stall; for the rest a stalled producer is enough. StallUnknown are
@@ -99,7 +99,8 @@ func (o Outcome) where(wanted func(fault.Set) bool) (sets []fault.Set) {
 // order sorts BreaksWith as its comment says. It sorts each of Subsets alike, and drops the sets that are not in BreaksWith.
 func (o *Outcome) order() {
 	slices.SortFunc(o.BreaksWith, func(a, b fault.Set) int {
-		return cmp.Or(cmp.Compare(a.Total(), b.Total()), cmp.Compare(o.stall(a), o.stall(b)), a.Compare(b))
+		needsNew := func(set fault.Set) int { return min(slices.Index(o.OnlyNewGroup, set), 0) }
+		return cmp.Or(cmp.Compare(a.Total(), b.Total()), cmp.Compare(o.stall(a), o.stall(b)), cmp.Compare(needsNew(a), needsNew(b)), a.Compare(b))
 	})
 	for _, subset := range o.Subsets() {
 		*subset = o.where(func(set fault.Set) bool { return slices.Contains(*subset, set) })

@@ -147,14 +147,33 @@ func answerSetup(ctx context.Context, r *driver.Runner, k key, traced bool) (Res
 	if err := search.End(search.Run(ctx, ss)); err != nil {
 		return Result{}, err
 	}
-	result := Result{Setup: k.setup, Bounds: k.bounds, Availability: Availability{Writable: ss.instance.Works()}, Stats: search.Stats}
+	result := Result{Setup: k.setup, Bounds: k.bounds, Availability: Availability{Writable: ss.instance.Works()}}
 	ss.outcomes.addSets(&search.Findings)
-	for p, outcome := range ss.outcomes {
-		ss.instance.Qualify(p, &outcome)
-		ss.outcomes[p] = outcome
+	for _, p := range members(k.properties) {
+		if err := search.End(ss.qualify(ctx, p)); err != nil {
+			return Result{}, err
+		}
 	}
+	result.Stats = search.Stats
 	ss.outcomes.conclude(&search.Findings, &result)
 	return result, nil
+}
+
+// qualify may put another fault set first, which then needs a trace of its own.
+func (ss setupSearch) qualify(ctx context.Context, p invariants.Property) error {
+	outcome := ss.outcomes[p]
+	ss.instance.Qualify(p, &outcome)
+	outcome.order()
+	ss.outcomes[p] = outcome
+	if outcome.SetupTrace == nil || outcome.SetupTrace.FaultSet() == outcome.BreaksWith[0] {
+		return nil
+	}
+	trace, err := ss.instance.Counterexample(ctx, outcome.BreaksWith[0], p)
+	if err == nil {
+		outcome.SetupTrace = trace
+		ss.outcomes[p] = outcome
+	}
+	return err
 }
 
 func (ss setupSearch) Decide(ctx context.Context, set fault.Set, open explore.Set) (explore.Set, error) {

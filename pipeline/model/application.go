@@ -67,7 +67,7 @@ func (a *Application) queued() (Record, bool) {
 // start is a new process. It initialises its producer, unless that waits for a partition, and joins the group.
 func (m *Model) start() {
 	for c := range Instance(Instances) {
-		if app := &m.now.Apps[c]; app.Phase != Off || !app.Restarts && !m.now.Group.Rebalancing {
+		if app := &m.now.Apps[c]; app.Phase != Off || !app.Restarts && (!m.now.Group.Rebalancing || m.now.abstract) {
 			continue
 		}
 		s := m.begin()
@@ -109,7 +109,7 @@ func (m *Model) handle(c Instance) {
 		step.Action = HandOver
 		increment(s, &app.Queue[r])
 	} else {
-		s.Output.append(s, Entry{r, Committed, app.Attempt})
+		s.Output.append(s, Entry{Record: r, Status: Committed, Attempt: app.Attempt})
 	}
 	m.returned(s, c)
 	m.emit(step)

@@ -2,7 +2,7 @@
 // commits, with or without transactions. Each actor has a file. Logs are ideal, unless a fault cuts one back.
 //
 // A request and its answer are one step. A request that would get a retriable error is a step that is not possible yet.
-// reduce.go and pack.go serve the search, and no other file uses them.
+// The reduce files, abstract.go and pack.go only make the search faster.
 package model
 
 // Config is what the clients, the brokers and the application do. It says nothing of how a run starts.

@@ -7,11 +7,14 @@ type Consumer struct {
 	Position Offsets
 	// Stored is what an automatic commit would send, for the rules that do not send the position.
 	Stored Offsets
+	// Refused: the group has refused its offsets, so it rejoins before it polls again. For the offsets of a
+	// transaction that takes a heartbeat, which the model puts first so that no run goes on for ever.
+	Refused bool
 }
 
 func (m *Model) consumer(c Instance) {
 	inPoll := m.now.Apps[c].Phase == Polling
-	if inPoll {
+	if inPoll && !m.now.Apps[c].Consumer.Refused {
 		m.poll(c)
 	}
 	if inPoll || m.Background {
@@ -142,7 +145,7 @@ func (m *Model) sync(c Instance) {
 // takeAssignment returns what the consumer commits before it gives up a partition.
 func (m *Model) takeAssignment(s *State, c Instance) (committed Offsets) {
 	member, consumer, due := &s.Group.Members[c], &s.Apps[c].Consumer, s.due(c)
-	member.Accepted, member.Unsynced = everyPartition, false
+	member.Accepted, member.Unsynced, consumer.Refused = everyPartition, false, false
 	s.Safe.Group.Members[c].Accepted, s.Safe.Group.Members[c].Unsynced = 0, false
 	if revoked := consumer.Assigned &^ due; revoked != 0 {
 		// Java's cooperative consumer has committed when it joined, and does not do so again.

@@ -107,11 +107,15 @@ func (m *Model) handlers(step Step) func(yield func(Step) bool) {
 
 // throw comes before the record's effect. In a transaction it may also come after the last record.
 func (m *Model) throw(step Step, _ Request) {
+	app := &m.now.Apps[step.Instance]
+	if app.Producer.Busy {
+		return
+	}
 	for step := range m.handlers(step) {
 		step.Offsets = m.fail(m.begin(), step.Instance, step.InWorker)
 		m.inject(step)
 	}
-	if app := &m.now.Apps[step.Instance]; app.Phase == SendingOffsets && !app.Producer.Added.Has(OffsetsLog) && m.OnError != Skip {
+	if app.Phase == SendingOffsets && m.OnError != Skip {
 		m.fail(m.begin(), step.Instance, false)
 		m.inject(step)
 	}
@@ -151,7 +155,7 @@ func (m *Model) stall(step Step, _ Request) {
 func (m *Model) drop(step Step, r Request) {
 	for _, r := range [...]Request{r, m.timerCommit(step.Instance)} {
 		if r.Action != 0 {
-			m.hold(&step, r)
+			m.hold(&step, r).Apps[r.From].Producer.Busy = r.Action >= AddPartitions && r.Action <= SendOffsets
 			m.inject(step)
 		}
 	}
@@ -191,7 +195,7 @@ func (m *Model) timeOutCommit(step Step, r Request) {
 }
 
 func (m *Model) timeOutTransactions() {
-	for id := range ID(MaxIDs) {
+	for id := range m.UsedIDs() {
 		if step := (Step{Action: TimeOutTransaction, ID: id}); m.now.may(step) && m.now.Transactions[id].State == Ongoing && m.tended(id) {
 			s := m.begin()
 			s.Transactions[id].fence(s)

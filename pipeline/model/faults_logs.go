@@ -45,6 +45,9 @@ func (s *State) findCoordinator(before *Group) {
 			s.Group.join(c)
 		}
 		s.refuseHeld(c, everyPartition&^member.Accepted)
+		if member.Accepted != 0 {
+			s.Apps[c].Consumer.Refused = false
+		}
 	}
 }
 

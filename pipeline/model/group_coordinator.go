@@ -28,6 +28,7 @@ type Member struct {
 
 // Pending is the offsets of one TxnOffsetCommit.
 type Pending struct {
+	ID      ID
 	Attempt Attempt
 	Offsets Offsets
 	// Superseded are the partitions for which an offset that was written later is committed already.
@@ -142,15 +143,16 @@ func (m *Model) sendOffsets(s *State, r Request) Error {
 		return NotInGroup
 	}
 	g.Producers[r.ID].open(r.Epoch)
-	_ = slices.DeleteFunc(g.Pending[:], func(p Pending) bool { return p.Attempt == r.Attempt })
-	push(s, g.Pending[:], Pending{Attempt: r.Attempt, Offsets: r.Offsets})
+	_ = slices.DeleteFunc(g.Pending[:], func(p Pending) bool {
+		return p.ID == r.ID && p.Attempt == r.Attempt && p.Offsets.Partitions() == r.Offsets.Partitions()
+	})
+	push(s, g.Pending[:], Pending{ID: r.ID, Attempt: r.Attempt, Offsets: r.Offsets})
 	return NoError
 }
 
 // endPending is OffsetMetadataManager.replayEndTransactionMarker.
-func (s *State) endPending(id ID, commit bool) {
-	g := &s.Group
-	ends := func(p Pending) bool { return p.Attempt != NoAttempt && s.Attempts[p.Attempt].ID == id }
+func (g *Group) endPending(id ID, commit bool) {
+	ends := func(p Pending) bool { return p.ID == id && p.Offsets != Offsets{} }
 	for i, pending := range g.Pending {
 		if !commit || !ends(pending) {
 			continue

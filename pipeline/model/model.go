@@ -32,9 +32,9 @@ func (c *Config) Initial(origin Origin, faults fault.Set) (s State) {
 	}
 	if c.Transactional() {
 		app.Producer.Epoch = 1
-		for id := range s.Transactions {
-			s.Transactions[id].Epoch = 1
-		}
+	}
+	for id := range c.UsedIDs() {
+		s.Transactions[id].Epoch = 1
 	}
 	c.SetBudget(&s, faults)
 	return s
@@ -86,9 +86,7 @@ func (m *Model) progress() {
 		m.consumer(c)
 	}
 	m.assign()
-	if m.Transactional() {
-		m.transactionCoordinator()
-	}
+	m.transactionCoordinator()
 	if m.now.allOff() {
 		m.start()
 	}
@@ -116,9 +114,13 @@ func (m *Model) begin() *State {
 }
 
 func (m *Model) emit(step Step) {
-	if m.moved = true; m.yield != nil {
-		m.yield(step, &m.next)
+	if m.moved = true; m.yield == nil {
+		return
 	}
+	if m.next.abstract {
+		m.next.replenish()
+	}
+	m.yield(step, &m.next)
 }
 
 func (s *State) allOff() bool { return s.Apps[0].Phase == Off && s.Apps[1].Phase == Off }

@@ -61,8 +61,10 @@ type Output struct {
 
 // Entry is one effect.
 type Entry struct {
-	Record  Record
-	Status  Status
+	Record Record
+	Status Status
+	// ID is that of an open entry.
+	ID      ID
 	Attempt Attempt
 }
 
@@ -174,25 +176,31 @@ func (m *Model) produce(s *State, r Request) Error {
 	known.open(r.Epoch)
 	known.Sequence = due
 	increment(s, &known.Sequence)
-	s.Output.append(s, Entry{r.Record, Open, r.Attempt})
+	s.Output.append(s, Entry{r.Record, Open, r.ID, r.Attempt})
 	return NoError
+}
+
+// refusesMarker is ProducerAppendInfo.checkProducerEpoch.
+func (m *Model) refusesMarker(s *State, id ID, log Log) bool {
+	epoch, known := s.Transactions[id].Epoch, s.Producers(log)[id]
+	return epoch < known.Epoch || m.Version2 && epoch == known.Epoch && known.Open
 }
 
 // writeMarker ends whatever the producer id has open, from any epoch. A marker that is refused is never sent again.
 func (m *Model) writeMarker(s *State, id ID, log Log) bool {
 	t, known := &s.Transactions[id], &s.Producers(log)[id]
-	if t.Epoch < known.Epoch || m.Version2 && t.Epoch == known.Epoch && known.Open {
+	if m.refusesMarker(s, id, log) {
 		return false
 	}
 	known.raise(t.Epoch)
 	known.Open = false
 	if log == OffsetsLog {
-		s.endPending(id, t.State == PrepareCommit)
+		s.Group.endPending(id, t.State == PrepareCommit)
 		return true
 	}
 	for i, e := range s.Output.All() {
-		if e.Status == Open && s.Attempts[e.Attempt].ID == id {
-			s.Output.Entries[i].Status = Committed + Status(t.State-PrepareCommit)
+		if e.Status == Open && e.ID == id {
+			s.Output.Entries[i] = Entry{Record: e.Record, Status: Committed + Status(t.State-PrepareCommit), Attempt: e.Attempt}
 		}
 	}
 	return true

@@ -11,6 +11,8 @@ type Producer struct {
 	Added Set[Log]
 	// Started: a broker may know of this transaction, so that its end takes a request.
 	Started bool
+	// Busy: the application is inside a call that takes a further request.
+	Busy bool
 	// Bumps: it will ask for a new epoch after its abort. Doomed: it must abort, since a partition was revoked.
 	Bumps, Doomed bool
 	// Second chooses between the instance's two random ids.
@@ -19,6 +21,14 @@ type Producer struct {
 
 // NoEpoch is the epoch of a producer that is not initialised.
 const NoEpoch Epoch = 0
+
+// UsedIDs counts the transactional ids that the configuration has.
+func (c *Config) UsedIDs() ID {
+	if !c.Transactional() {
+		return 0
+	}
+	return [...]ID{PerInstance: Instances, PerProcess: MaxIDs, PerPartition: 1}[c.IDs]
+}
 
 // IDOf is the transactional id that an instance uses now, or will when it starts.
 func (c *Config) IDOf(s *State, instance Instance) ID {
@@ -141,6 +151,10 @@ func (m *Model) serve(s *State, r Request) Error {
 // receive is the handlers of TransactionManager. After a fatal error the application exits.
 func (m *Model) receive(s *State, r Request, err Error) {
 	c := r.From
+	s.Apps[c].Producer.Busy = err == NoError && (r.Action == AddPartitions || r.Action == AddOffsets)
+	if err == NotInGroup {
+		s.Apps[c].Consumer.Refused = s.Group.Members[c].Accepted == 0
+	}
 	switch {
 	case r.Action == OffsetCommit:
 		s.Apps[c].committed(err)

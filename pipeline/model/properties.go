@@ -71,17 +71,18 @@ func (m *Model) Broken(s *State) (broken explore.Set) {
 			broken |= 1 << p
 		}
 	}
-	never, twice := m.Effects(s)
-	hangs := false
-	if m.Transactional() {
-		_, hangs = s.OpenTransaction()
-		breaks(NoAbortedRead, s.forgotten.abortedRead)
-		breaks(Atomic, s.forgotten.torn)
-		for a := Attempt(1); a < maxAttempts && s.Attempts[a].Stage != 0; a++ {
-			breaks(NoAbortedRead, m.AbortedButVisible(s, a) != 0)
-			breaks(Atomic, m.Torn(s, a))
-		}
+	breaks(NoAbortedRead, s.forgotten.abortedRead)
+	breaks(Atomic, s.forgotten.torn)
+	for a := Attempt(1); a < maxAttempts && s.Attempts[a].Stage != 0; a++ {
+		breaks(NoAbortedRead, m.AbortedButVisible(s, a) != 0)
+		breaks(Atomic, m.Torn(s, a))
 	}
+	if s.abstract {
+		breaks(NoHangingTransaction, m.stranded(s))
+		return broken
+	}
+	never, twice := m.Effects(s)
+	_, hangs := s.OpenTransaction()
 	breaks(AtMostOnce, twice != 0)
 	if (never != 0 || hangs) && m.AtRest(s) {
 		breaks(AtLeastOnce, never != 0)

@@ -8,7 +8,7 @@ import (
 	"kafkamc/explore"
 )
 
-// Reductions is a set of ways to merge states that have the same future. None changes the length of a run.
+// Reductions is a set of ways to merge states that have the same future.
 type Reductions uint8
 
 // The reductions.
@@ -17,16 +17,33 @@ const (
 	DeadRequests Reductions = 1 << iota
 	// SettledAttempts drops the attempts whose parts can no longer change, and counts their effects.
 	SettledAttempts
+	// UnwantedHistory drops what only serves properties that the search does not ask about.
+	UnwantedHistory
 	// IdleProducers drops what the brokers know of a producer id, if no request can tell.
 	IdleProducers
 	// Epochs renumbers each producer id's epochs.
 	Epochs
-	// AllReductions is what a search normally uses.
-	AllReductions = Epochs<<1 - 1
+	// Symmetry renames instances and transactional ids.
+	Symmetry
+	// EagerMarkers leaves out the runs that differ only in how late a transaction is finished.
+	EagerMarkers
+
+	// ForVerdicts are all of them. ForTraces are those that keep each step's Outline, and so the shortest run.
+	ForVerdicts = EagerMarkers<<1 - 1
+	ForTraces   = Symmetry - 1
 )
 
-// Reduce replaces s with the representative of its class. Of what the dropped attempts break, it keeps the
-// properties in wanted, until the next step.
+// Outline is the step without what a reduction may rename.
+func (s Step) Outline() Step {
+	r := s.Request
+	if s.Request = (Request{Action: r.Action, Offsets: r.Offsets, ID: r.ID, Record: r.Record}); s.Late {
+		s.Instance = 0
+	}
+	return s
+}
+
+// Reduce replaces s with a simpler state that leads to violations of the same properties, among those in
+// wanted. What a dropped attempt breaks is remembered only until the next step.
 func (m *Model) Reduce(s *State, with Reductions, wanted explore.Set) {
 	if s.Overflow {
 		*s = State{Overflow: true}
@@ -40,16 +57,25 @@ func (m *Model) Reduce(s *State, with Reductions, wanted explore.Set) {
 	if with&DeadRequests != 0 && final && s.Held[0].Action != 0 {
 		m.dropDeadRequests(s)
 	}
-	if with&SettledAttempts != 0 && s.AtRisk == [logCount]bool{} {
+	if with&Symmetry != 0 {
+		m.symmetry(s)
+	}
+	ids := m.UsedIDs()
+	if with&EagerMarkers != 0 && final {
+		for id := range ids {
+			m.hurry(s, id)
+		}
+	}
+	if with&UnwantedHistory != 0 {
+		s.dropUnwantedHistory(wanted)
+	}
+	if with&SettledAttempts != 0 && s.AtRisk == [logCount]bool{} && (s.Attempts[1].Stage != 0 || s.Output.Entries[0].Status != 0) {
 		m.dropSettledAttempts(s, wanted)
 	}
-	if !final || !m.Transactional() {
+	if !final {
 		return
 	}
-	for id := range ID(MaxIDs) {
-		if s.Transactions[id] == (Transaction{Epoch: 1}) && s.Output.Producers[id].Epoch == NoEpoch && s.Group.Producers[id].Epoch == NoEpoch {
-			continue
-		}
+	for id := range ids {
 		if with&IdleProducers != 0 {
 			m.dropIdleProducer(s, id)
 		}
@@ -92,6 +118,18 @@ func (m *Model) dead(s *State, r Request) bool {
 	return r.Epoch < known.Epoch || fenced && m.verifies(log) && !inOpen || useless && (!m.Version2 || fenced)
 }
 
+func (s *State) dropUnwantedHistory(wanted explore.Set) {
+	if wanted&(1<<NoAbortedRead|1<<Atomic) != 0 {
+		return
+	}
+	if s.Attempts[0].Stage != 0 || s.Attempts[1].Stage != 0 || s.Group.CommittedBy[0] {
+		s.renameAttempts(&[maxAttempts]Attempt{})
+	}
+	if wanted&(1<<AtLeastOnce|1<<AtMostOnce) == 0 {
+		s.Output, s.Safe.Output = Output{Producers: s.Output.Producers}, Output{Producers: s.Safe.Output.Producers}
+	}
+}
+
 func (m *Model) dropSettledAttempts(s *State, wanted explore.Set) {
 	var renamed [maxAttempts]Attempt
 	live, count, kept := m.liveAttempts(s), Attempt(used(s.Attempts[1:])), Attempt(0)
@@ -104,16 +142,21 @@ func (m *Model) dropSettledAttempts(s *State, wanted explore.Set) {
 		s.forgotten.abortedRead = s.forgotten.abortedRead || wanted&(1<<NoAbortedRead) != 0 && m.AbortedButVisible(s, a) != 0
 		s.forgotten.torn = s.forgotten.torn || wanted&(1<<Atomic) != 0 && s.partial(a)
 	}
-	if kept == count && (m.Transactional() || s.Output.Entries[0].Status == 0) {
-		return
+	most, entries, stable := uint8(1), s.Output.All(), len(s.Output.stable())
+	if wanted&(1<<AtMostOnce) != 0 {
+		most = 2
 	}
-	_ = slices.DeleteFunc(s.Output.All(), func(e Entry) bool {
-		if n := &s.Output.forgotten[e.Record]; !live[e.Attempt] && (e.Status == Committed || m.ReadUncommitted) {
-			*n = min(*n+1, 2)
+	left := entries[:0]
+	for i, e := range entries {
+		if n := &s.Output.forgotten[e.Record]; live[e.Attempt] || i >= stable && e.Status != Aborted {
+			left = append(left, e)
+		} else if e.Status == Committed || m.ReadUncommitted {
+			*n = min(*n+1, most)
 		}
-		return !live[e.Attempt]
-	})
-	s.renameAttempts(&renamed)
+	}
+	if clear(entries[len(left):]); kept < count {
+		s.renameAttempts(&renamed)
+	}
 }
 
 // liveAttempts are those that can still change, or whose verdict or visibility is still to come.
@@ -161,13 +204,25 @@ func (s *State) renameAttempts(renamed *[maxAttempts]Attempt) {
 	}
 }
 
-// dropIdleProducer needs an id without held requests, whose only producer, if any, has the coordinator's epoch.
-// A partition on which nothing is open then takes that producer's next write, whatever it remembers.
+// heldFor reports whether a request of the id is held, and returns the logs for which a write is.
+func (s *State) heldFor(id ID) (held bool, writes Set[Log]) {
+	for i := 0; i < maxHeld && s.Held[i].Action != 0; i++ {
+		if r := &s.Held[i]; r.ID == id {
+			if held = true; r.Action == Produce {
+				writes |= only(OutputLog)
+			} else if r.Action == SendOffsets {
+				writes |= only(OffsetsLog)
+			}
+		}
+	}
+	return held, writes
+}
+
+// dropIdleProducer needs an id whose only producer, if any, has the coordinator's epoch. A partition with nothing
+// open and no held write then takes that producer's next write, whatever it remembers.
 func (m *Model) dropIdleProducer(s *State, id ID) {
 	t, holder := &s.Transactions[id], &Producer{}
-	if slices.ContainsFunc(s.Held[:], func(r Request) bool { return r.Epoch != NoEpoch && r.ID == id }) {
-		return
-	}
+	_, contested := s.heldFor(id)
 	for c := range Instance(Instances) {
 		if p := &s.Apps[c].Producer; p.Epoch != NoEpoch && m.IDOf(s, c) == id {
 			if p.Epoch != t.Epoch || holder.Epoch != NoEpoch {
@@ -179,12 +234,12 @@ func (m *Model) dropIdleProducer(s *State, id ID) {
 	if t.State > PrepareAbort && !holder.Started {
 		t.State = Empty
 	}
-	if known := &s.Group.Producers[id]; !known.Open && known.Epoch <= t.Epoch {
+	if known := &s.Group.Producers[id]; !known.Open && known.Epoch <= t.Epoch && !contested.Has(OffsetsLog) {
 		*known = ProducerState{}
 	}
 	known := &s.Output.Producers[id]
 	inStep := holder.Epoch == NoEpoch || holder.Sequence == known.Sequence && holder.Epoch == known.Epoch || holder.Sequence == 0 && holder.Epoch > known.Epoch
-	if !known.Open && known.Epoch <= t.Epoch && inStep {
+	if !known.Open && known.Epoch <= t.Epoch && inStep && !contested.Has(OutputLog) {
 		*known, holder.Sequence = ProducerState{}, 0
 	}
 }
@@ -192,6 +247,9 @@ func (m *Model) dropIdleProducer(s *State, id ID) {
 // renumberEpochs keeps their order, the distance of those above the coordinator's, and in version 2 which is one below.
 func (m *Model) renumberEpochs(s *State, id ID) {
 	current := s.Transactions[id].Epoch
+	if current == 1 {
+		return
+	}
 	all := append(make([]*Epoch, 0, 3+Instances+maxHeld), &s.Transactions[id].Epoch, &s.Output.Producers[id].Epoch, &s.Group.Producers[id].Epoch)
 	for c := range Instance(Instances) {
 		if m.IDOf(s, c) == id {

@@ -36,6 +36,7 @@ type State struct {
 	budget [len(kinds)]uint8
 	// forgotten has the violations of attempts that the last reduction has dropped.
 	forgotten struct{ abortedRead, torn bool }
+	abstract  bool
 	Overflow  bool
 }
 

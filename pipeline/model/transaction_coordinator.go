@@ -114,7 +114,7 @@ func (t *Transaction) prepare(outcome TransactionState) {
 
 // transactionCoordinator writes each marker by itself, and times out a transaction that no member will end.
 func (m *Model) transactionCoordinator() {
-	for id := range ID(MaxIDs) {
+	for id := range m.UsedIDs() {
 		switch t := &m.now.Transactions[id]; {
 		case t.preparing():
 			for log := range t.Logs.All {

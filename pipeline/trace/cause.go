@@ -93,9 +93,8 @@ func (h harm) takenForRetry() (int, string) {
 // endedLate finds an EndTxn that ends another transaction than the one it was sent for.
 func (h harm) endedLate() (int, string) {
 	ends := func(m moment) bool {
-		sent := h.lastBefore(m.number, func(earlier moment) bool { return earlier.Request == m.Request && earlier.Action >= model.Rebalance })
-		retried := h.lastBefore(m.number, func(earlier moment) bool { return earlier.Request == m.Request && earlier.Action == m.Action })
-		return m.Late && m.Action >= model.CommitTransaction && !m.config.Version2 && retried > sent
+		retry := func(earlier moment) bool { return earlier.Request == m.Request && earlier.Action == m.Action }
+		return m.Late && m.Action >= model.CommitTransaction && !m.config.Version2 && h.lastBefore(m.number, retry) > h.HeldAt(m.number)
 	}
 	return h.blame(h.lastWhere(ends), func(m moment) string {
 		return fmt.Sprintf("the %s of an earlier transaction ends a later one, because transaction version 1 gives both the same epoch (KAFKA-17754)", m.request())

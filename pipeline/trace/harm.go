@@ -96,18 +96,27 @@ func takes(actions ...model.Action) func(moment) bool {
 	return func(m moment) bool { return slices.Contains(actions, m.Action) }
 }
 
+// HeldAt is the number of the fault that has left in the network the request which arrives in a late step.
+func (r Run) HeldAt(late int) int {
+	place := slices.Index(r.States[late-1].Held[:], r.Steps[late-1].Request)
+	for number := late - 1; ; number-- {
+		// A request keeps its place in the list, but for those before it that arrive.
+		switch m := r.at(number); {
+		case m.before.Held[place] == model.Request{} && !m.Late:
+			return number
+		case m.Late && slices.Index(m.before.Held[:], m.Request) <= place:
+			place++
+		}
+	}
+}
+
 // needs says what must line up in time.
 func (r Run) needs() (needs []string) {
 	for number := range len(r.Steps) {
 		need := ""
 		switch m := r.at(number + 1); {
 		case m.Late:
-			sent := r.lastBefore(m.number, func(earlier moment) bool {
-				held := earlier.Request
-				held.Accepted = m.Request.Accepted
-				return held == m.Request && earlier.Action >= model.Rebalance
-			})
-			need = fmt.Sprintf("The %s must be delayed from step %d to step %d.", m.request(), sent, m.number)
+			need = fmt.Sprintf("The %s must be delayed from step %d to step %d.", m.request(), r.HeldAt(m.number), m.number)
 		case m.Action == model.AutoCommit:
 			need = fmt.Sprintf("The timer of the automatic commit must fire at step %d.", m.number)
 		case m.Action == model.Stall:

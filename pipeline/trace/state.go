@@ -69,14 +69,6 @@ var (
 // IDName is that of a transactional id.
 func IDName(id model.ID) string { return fmt.Sprint("t", id+1) }
 
-// IDs counts the transactional ids that the configuration has.
-func IDs(c *model.Config) model.ID {
-	if !c.Transactional() {
-		return 0
-	}
-	return [...]model.ID{model.PerInstance: model.Instances, model.PerProcess: model.MaxIDs, model.PerPartition: 1}[c.IDs]
-}
-
 // Snapshot is the state after the step with this number, and the first one for 0.
 func (r Run) Snapshot(number int) State {
 	s := &r.States[number]
@@ -95,7 +87,7 @@ func (r Run) Snapshot(number int) State {
 		in.Unhandled = append(in.Unhandled, names(app.Todo)...)
 		out.Instances = append(out.Instances, in)
 	}
-	for id := range IDs(&r.Config) {
+	for id := range r.Config.UsedIDs() {
 		out.Transactions = append(out.Transactions, Transaction{IDName(id), s.Transactions[id].State.String(), int(s.Transactions[id].Epoch)})
 	}
 	for _, e := range s.Output.All() {
