@@ -126,6 +126,9 @@ func (s Setup) Model(records int) model.Config {
 	return s.config
 }
 
+// RunsOn reports whether a release of Kafka has the same rules for pipelines as the one that was checked.
+func (s Setup) RunsOn(v release.Version) bool { return brokersOf(v) == brokersOf(s.Kafka) }
+
 // Restore reads a saved trace, and takes its steps on the model. p is nil for a run that breaks nothing.
 func (s Setup) Restore(data []byte, bounds check.Bounds, p *invariants.Property) (check.SetupTrace, error) {
 	var saved trace.Trace

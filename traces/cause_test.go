@@ -115,7 +115,7 @@ func TestCauses(t *testing.T) {
 				t.Errorf("want %q at the step with %q:\n%s", c.why, c.step, trace.StyledText(c.property, traces.Style{Explain: true}))
 			}
 			next := 1
-			for _, line := range trace.Lines(true) {
+			for _, line := range trace.View("").Lines(traces.Style{Explain: true, Fold: true}) {
 				if folded := line.Last > line.First; line.First != next || folded && line.First <= trace.CauseStep && trace.CauseStep <= line.Last {
 					t.Errorf("line %s skips a step or hides the cause", line.Number())
 				}
@@ -130,7 +130,7 @@ func TestCauses(t *testing.T) {
 
 func TestFolding(t *testing.T) {
 	var got strings.Builder
-	for _, line := range search(t, "no-duplicate", "min-isr=3 idempotence=false", "crash:1").Lines(true) {
+	for _, line := range search(t, "no-duplicate", "min-isr=3 idempotence=false", "crash:1").View("").Lines(traces.Style{Explain: true, Fold: true}) {
 		fmt.Fprintln(&got, line.Number(), line.Text)
 	}
 	const want = `1-2 producer sends A to b1; b1 appends it

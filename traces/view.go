@@ -29,11 +29,6 @@ func (t *Trace) Text(property string, color bool) string {
 // StyledText is Text in a style.
 func (t *Trace) StyledText(property string, style Style) string { return t.View(property).Text(style) }
 
-// Lines has a line for each step or, if folded, for each stretch of routine steps.
-func (t *Trace) Lines(folded bool) []view.Line {
-	return t.View("").Lines(Style{Explain: true, Fold: folded})
-}
-
 // View is the trace in the form that every renderer draws. Property names what it breaks.
 func (t *Trace) View(property string) *view.Trace {
 	usesELR := len(t.Initial.Controller.ELR) > 0 || slices.ContainsFunc(t.Steps, func(s Step) bool { return len(s.State.Controller.ELR) > 0 })

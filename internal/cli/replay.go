@@ -13,10 +13,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"kafkamc/check"
 	"kafkamc/internal/replay"
+	"kafkamc/internal/replay/pipelines"
 	"kafkamc/internal/saved"
 	"kafkamc/internal/text/markup"
 	"kafkamc/traces"
+	"kafkamc/traces/view"
 )
 
 func replayCommand() (*cobra.Command, setupFunc) {
@@ -58,13 +61,11 @@ func setupReplay(flags *pflag.FlagSet) runFunc {
 		if err != nil {
 			return exitBadInput, err
 		}
-		var found []replay.Counterexample
+		var found []replayable
 		for _, r := range d.Results {
-			found = append(found, replay.Counterexamples(r)...)
+			found = append(found, replayables(r)...)
 		}
-		found = slices.DeleteFunc(found, func(c replay.Counterexample) bool {
-			return *stuck && !c.Stuck() || properties != nil && c.Stuck()
-		})
+		found = slices.DeleteFunc(found, func(c replayable) bool { return *stuck && !c.stuck || properties != nil && c.stuck })
 		if len(found) == 0 && *stuck {
 			return exitBadInput, fmt.Errorf("%s: there is no stuck run; only events that stop writes have one", saved.SourceName(paths[0]))
 		}
@@ -79,6 +80,37 @@ func setupReplay(flags *pflag.FlagSet) runFunc {
 	}
 }
 
+// A replayable is a trace of either protocol.
+type replayable struct {
+	heading string
+	shown   *view.Trace
+	stuck   bool
+	run     func(context.Context, replay.Options) (replayed, error)
+}
+
+// replayed is how a replay has ended. step is the one at which Kafka has diverged, or 0.
+type replayed struct {
+	fmt.Stringer
+	verdict replay.Verdict
+	step    int
+}
+
+func replayables(r check.Result) (all []replayable) {
+	for _, c := range replay.Counterexamples(r) {
+		all = append(all, replayable{replayHeading(c), c.Trace.View(""), c.Stuck(), func(ctx context.Context, options replay.Options) (replayed, error) {
+			outcome, err := replay.Run(ctx, c, options)
+			return replayed{outcome, outcome.Verdict, cmp.Or(outcome.Divergence, &replay.Divergence{}).Step}, err
+		}})
+	}
+	for _, c := range pipelines.Counterexamples(r) {
+		all = append(all, replayable{c.View().Headline, c.View(), false, func(ctx context.Context, options replay.Options) (replayed, error) {
+			outcome, err := pipelines.Run(ctx, c, options)
+			return replayed{outcome, outcome.Verdict, outcome.Step}, err
+		}})
+	}
+	return all
+}
+
 func replayHeading(c replay.Counterexample) string {
 	switch {
 	case c.Stuck():
@@ -89,34 +121,34 @@ func replayHeading(c replay.Counterexample) string {
 	return fmt.Sprintf("%s: broken %s", c.Property, traces.By(c.Trace.Faults, c.Trace.Events > 0))
 }
 
-func runReplay(ctx context.Context, con *console, c replay.Counterexample, home string, keep bool) (exitCode, error) {
+func runReplay(ctx context.Context, con *console, c replayable, home string, keep bool) (exitCode, error) {
 	signal.Ignore(syscall.SIGPIPE) // "| head" must not end mc before it has stopped the cluster
 	dir, err := os.MkdirTemp("", "mc-replay-")
 	if err != nil {
 		return exitBadInput, fmt.Errorf("cannot make a folder for the cluster: %w", err)
 	}
 	defer tidyReplay(con, dir, keep)
-	outcome, err := replay.Run(ctx, c, replay.Options{
+	outcome, err := c.run(ctx, replay.Options{
 		KafkaHome: home,
 		Dir:       dir,
 		Notify:    func(message string) { fmt.Fprintln(con.stderr, con.errPalette.Faint(markup.Plain(message))) },
-		Stepped: func(number int, _ traces.Step) {
+		Stepped: func(number int, _ string) {
 			if number == 1 {
-				fmt.Fprintln(con.stdout, replayHeading(c))
+				fmt.Fprintln(con.stdout, c.heading)
 			}
-			fmt.Fprint(con.stdout, replayedStep(&c.Trace, number))
+			fmt.Fprint(con.stdout, replayedStep(c.shown, number))
 		},
 	})
 	if err != nil {
 		return exitBadInput, err
 	}
-	if d := outcome.Divergence; d != nil && d.Step > 0 {
-		fmt.Fprint(con.stdout, replayedStep(&c.Trace, d.Step))
+	if outcome.step > 0 {
+		fmt.Fprint(con.stdout, replayedStep(c.shown, outcome.step))
 	}
 	fmt.Fprint(con.stdout, outcome)
-	switch outcome.Verdict {
+	switch outcome.verdict {
 	case replay.Reproduced:
-		fmt.Fprint(con.stdout, markup.Hang("Cause: ", markup.Plain(c.Trace.Cause)))
+		fmt.Fprint(con.stdout, markup.Hang("Cause: ", markup.Plain(c.shown.Cause)))
 		return exitOK, nil
 	case replay.Followed:
 		return exitOK, nil
@@ -127,8 +159,8 @@ func runReplay(ctx context.Context, con *console, c replay.Counterexample, home 
 	}
 }
 
-func replayedStep(t *traces.Trace, number int) string {
-	line := t.Lines(false)[number-1]
+func replayedStep(t *view.Trace, number int) string {
+	line := t.Lines(view.Style{Explain: true})[number-1]
 	return markup.Hang(fmt.Sprintf("%3d %-2s", number, line.Marks()+" "), markup.Plain(line.Text))
 }
 

@@ -19,7 +19,7 @@ var lastReplicaStanding = question{standardSetup + " kafka=3.9", "partition:1 po
 func options(t *testing.T) Options {
 	return Options{
 		Dir:     t.ArtifactDir(),
-		Stepped: func(number int, step traces.Step) { t.Logf("%3d %s", number, step.Text) },
+		Stepped: func(number int, text string) { t.Logf("%3d %s", number, text) },
 	}
 }
 
@@ -137,12 +137,12 @@ func TestWrongModelDiverges(t *testing.T) {
 // A long pause gives the session of a dead broker, and the lag timer of every follower, time to run out.
 func TestNoTimeoutFiresUnasked(t *testing.T) {
 	slow := options(t)
-	slow.Stepped = func(_ int, step traces.Step) {
-		if step.Action == model.Append || step.Action == model.CutPower {
+	c := lastReplicaStanding.search(t)
+	slow.Stepped = func(number int, _ string) {
+		if action := c.Trace.Steps[number-1].Action; action == model.Append || action == model.CutPower {
 			time.Sleep(2 * sessionTimeout)
 		}
 	}
-	c := lastReplicaStanding.search(t)
 	// The next comparison could not tell an early fencing from the one that the step causes, so check before it.
 	cut := slices.IndexFunc(c.Trace.Steps, func(s traces.Step) bool { return s.Action == model.CutPower })
 	idle := traces.Step{Action: model.Isolate, State: c.Trace.Steps[cut].State}

@@ -131,7 +131,7 @@ func (d *driver) run(ctx context.Context) (Outcome, error) {
 		if err != nil {
 			return d.diverged(ctx, i+1, s.State, err)
 		}
-		d.options.Stepped(i+1, s.Step)
+		d.options.Stepped(i+1, s.Text)
 	}
 	if d.mode == stepsOnly {
 		return Outcome{Verdict: Followed, Reason: "Kafka matched the model after every step"}, nil

@@ -68,7 +68,18 @@ type Options struct {
 	// Notify is called before anything slow. Stepped is called after each step that Kafka has taken, counted
 	// from 1. Either may be nil.
 	Notify  func(message string)
-	Stepped func(number int, step traces.Step)
+	Stepped func(number int, text string)
+}
+
+// WithDefaults has no nil function.
+func (o Options) WithDefaults() Options {
+	if o.Notify == nil {
+		o.Notify = func(string) {}
+	}
+	if o.Stepped == nil {
+		o.Stepped = func(int, string) {}
+	}
+	return o
 }
 
 // Verdict is how a replay ended.
@@ -140,12 +151,7 @@ func replay(ctx context.Context, c Counterexample, options Options, mode mode) (
 	if reason := Obstacle(c); reason != "" {
 		return Outcome{Verdict: NotReplayable, Reason: reason}, nil
 	}
-	if options.Notify == nil {
-		options.Notify = func(string) {}
-	}
-	if options.Stepped == nil {
-		options.Stepped = func(int, traces.Step) {}
-	}
+	options = options.WithDefaults()
 	kafka, err := findKafka(ctx, c.Settings.Kafka, options)
 	if err != nil {
 		return Outcome{}, err

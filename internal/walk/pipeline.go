@@ -52,8 +52,7 @@ func (p pipelineWalks) Search(ctx context.Context, w pipeline.Walk, properties [
 func (p pipelineWalks) Choices(w pipeline.Walk) (choices []Choice, _ error) {
 	for _, longer := range p.Run(w).Successors() {
 		step, described := longer.Steps[len(w.Steps)], longer.Last()
-		c := Choice{Text: described.Text, Party: described.Args.Instance, Rank: int(step.Instance)}
-		c.Like = fmt.Sprint(step.Action, step.Instance, step.Records, step.Request.Action, step.Late, step.Written, step.Owners, step.ID, step.Log)
+		c := Choice{Text: described.Text, Like: fmt.Sprint(step.Intent()), Party: described.Args.Instance, Rank: int(step.Instance)}
 		if c.Party == "" || step.Late {
 			c.Party, c.Rank = "Kafka", model.Instances
 		}

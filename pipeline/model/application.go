@@ -103,7 +103,7 @@ func (m *Model) takeBatch(s *State, c Instance, records Set[Record], from, to Of
 func (m *Model) handle(c Instance) {
 	s := m.begin()
 	app := &s.Apps[c]
-	r := app.Todo.first()
+	r := app.Todo.First()
 	step := Step{Action: Handle, Instance: c, Records: only(r)}
 	if m.Async {
 		step.Action = HandOver
@@ -118,7 +118,7 @@ func (m *Model) handle(c Instance) {
 // returned goes on once the handler is done with the batch's next record.
 func (m *Model) returned(s *State, c Instance) {
 	app := &s.Apps[c]
-	r := app.Todo.first()
+	r := app.Todo.First()
 	app.Todo &^= only(r)
 	if p := m.PartitionOf(r); m.Commit == Marked && app.Consumer.Position[p] != NoOffset {
 		left := Offset((app.Todo & s.Input.meantFor(p)).Len())
@@ -157,7 +157,7 @@ func (m *Model) fail(s *State, c Instance, inWorker bool) (committed Offsets) {
 		r, _ := app.queued()
 		app.Queue[r]--
 	case m.OnError == Skip:
-		s.skipInAttempt(app.Attempt, app.Todo.first())
+		s.skipInAttempt(app.Attempt, app.Todo.First())
 		m.returned(s, c)
 	case m.Transactional():
 		app.Closing = m.OnError == Close

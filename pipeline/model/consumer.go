@@ -35,7 +35,7 @@ func (m *Model) poll(c Instance) {
 	to := from
 	for to[1] = from[1]; to[1] <= last[1]; to[1]++ {
 		for to[0] = from[0]; to[0] <= last[0]; to[0]++ {
-			if records := input.between(from, to); records != 0 && (!m.OneAtATime || records == only(records.first())) {
+			if records := input.between(from, to); records != 0 && (!m.OneAtATime || records == only(records.First())) {
 				m.deliver(c, records, to)
 			}
 		}

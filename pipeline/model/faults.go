@@ -99,7 +99,7 @@ func (m *Model) handlers(step Step) func(yield func(Step) bool) {
 			step.Records, step.InWorker = only(r), true
 			yield(step)
 		} else if app.Phase == Handling && !m.Async {
-			step.Records = only(app.Todo.first())
+			step.Records = only(app.Todo.First())
 			yield(step)
 		}
 	}
@@ -175,7 +175,7 @@ func (m *Model) expire(step Step, r Request) {
 		for _, step.Written = range [...]bool{true, false} {
 			s := m.begin()
 			if step.Written {
-				s.Output.append(s, Entry{Record: step.Records.first(), Status: Committed})
+				s.Output.append(s, Entry{Record: step.Records.First(), Status: Committed})
 			}
 			step.Offsets = m.fail(s, step.Instance, step.InWorker)
 			m.inject(step)

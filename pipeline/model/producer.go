@@ -69,7 +69,7 @@ func (m *Model) request(s *State, c Instance) Request {
 			break
 		}
 		if r.Action = AddPartitions; m.Version2 || p.Added.Has(OutputLog) {
-			r.Action, r.Record, r.Sequence, r.Attempt = Produce, app.Todo.first(), p.Sequence, app.Attempt
+			r.Action, r.Record, r.Sequence, r.Attempt = Produce, app.Todo.First(), p.Sequence, app.Attempt
 		}
 	case SendingOffsets:
 		if r.Action = AddOffsets; m.Version2 || p.Added.Has(OffsetsLog) {

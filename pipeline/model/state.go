@@ -90,7 +90,8 @@ func (s Set[T]) All(yield func(T) bool) {
 // Len counts the members.
 func (s Set[T]) Len() int { return bits.OnesCount8(uint8(s)) }
 
-func (s Set[T]) first() (x T) {
+// First is the lowest member.
+func (s Set[T]) First() (x T) {
 	for s != 0 && !s.Has(x) {
 		x++
 	}

@@ -131,6 +131,12 @@ func (s Step) Spends() (fault.Kind, bool) {
 	return kinds[s.budgetIndex()], true
 }
 
+// Intent is the same for steps that stand for each other under other settings, whatever comes of them.
+func (s Step) Intent() Step {
+	s.Offsets, s.Error, s.Request = Offsets{}, NoError, Request{Action: s.Request.Action}
+	return s
+}
+
 // Request is what a client sends to a broker. The zero value is none.
 type Request struct {
 	Action Action

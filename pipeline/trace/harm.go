@@ -41,9 +41,7 @@ func (r Run) harm(p invariants.Property) harm {
 		}
 		h.records = s.Attempts[h.attempt].Records
 	}
-	for h.record = range h.records.All {
-		break
-	}
+	h.record = h.records.First()
 	return h
 }
 

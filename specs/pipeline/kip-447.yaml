@@ -11,6 +11,11 @@ cases:
         verdict: violated
         breaks-with:
           - 1 app-stall
+  - name: both halves
+    settings: {kafka: "3.9"}
+    bounds: {faults: {app-stall: 2}}
+    expect:
+      at-most-once: holds
   - name: an id for each partition
     settings: {kafka: "3.9", group-metadata: false, stable-offsets: false, transactional-id: partition}
     bounds: {faults: {app-stall: 2}}

@@ -55,7 +55,7 @@ func follow(t *testing.T, s settings.Settings, run Run) (taken int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := replay.Options{Dir: t.ArtifactDir(), Stepped: func(number int, _ traces.Step) { taken = number }}
+	options := replay.Options{Dir: t.ArtifactDir(), Stepped: func(number int, _ string) { taken = number }}
 	outcome, err := replay.Follow(t.Context(), s, *trace, options)
 	if err != nil || outcome.Verdict != replay.Followed {
 		t.Errorf("with seed %d, at %s:\n%s%s", *kafkatest.Seed, run.Points[taken+1], traceText(trace, taken+1), ending(outcome, err))

@@ -47,6 +47,8 @@ type Config struct {
 	Racks []string
 	// ELR switches eligible leader replicas on, in releases that have them.
 	ELR bool
+	// Features are further levels to format the cluster with, such as "transaction.version=1".
+	Features []string
 	// BrokerProperties and ControllerProperties are added to server.properties, and override what is there.
 	BrokerProperties, ControllerProperties Properties
 	// SecureProtocol, if set, gives each broker one more listener, named SECURE, that speaks

@@ -56,6 +56,9 @@ func (c *Cluster) formatVoter(ctx context.Context, id Node) error {
 	case c.since(4, 0):
 		args = append(args, "--feature", "eligible.leader.replicas.version=0")
 	}
+	for _, feature := range c.config.Features {
+		args = append(args, "--feature", feature)
+	}
 	tool, err := c.startJVM(id, args...)
 	if err != nil {
 		return err

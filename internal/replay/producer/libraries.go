@@ -68,6 +68,12 @@ type Driver struct {
 	command func() *exec.Cmd
 }
 
+// Package is where a library comes from, as a program without sources. The zero version is the current one.
+func Package(library clients.Library, v release.Version) install.Program {
+	l := libraries[library]
+	return install.Program{Registry: l.registry, Library: l.name, Version: cmp.Or(v, l.current)}
+}
+
 // Install gets the client's library, unless the cache has it. For Java it puts the driver's source in dir.
 func Install(ctx context.Context, client clients.Client, kafka install.Kafka, dir string, notify func(string)) (Driver, error) {
 	if client.Library == clients.Java {
@@ -76,7 +82,8 @@ func Install(ctx context.Context, client clients.Client, kafka install.Kafka, di
 		return driver, os.WriteFile(source, []byte(read("java")["Producer.java"]), 0o644)
 	}
 	l := libraries[client.Library]
-	program := install.Program{Registry: l.registry, Library: l.name, Version: cmp.Or(client.Version, l.current), Sources: read(l.folder), Main: l.main}
+	program := Package(client.Library, client.Version)
+	program.Sources, program.Main = read(l.folder), l.main
 	if client.Product == "filebeat" && !program.Version.Before(release.V(1, 48, 0)) {
 		program.Version = release.V(1, 47, 0) // the last that pipelines as Elastic's fork does
 	}
