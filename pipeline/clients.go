@@ -21,9 +21,11 @@ type consumer struct {
 	// protocol is its default, and newest the last one that it has.
 	protocol, newest model.GroupProtocol
 
-	transactions, version2  bool
-	metadata, stableOffsets support
-	afterFailedSend         model.AfterFailedSend
+	// abortable: it knows the error TRANSACTION_ABORTABLE.
+	transactions, abortable, version2 bool
+	metadata, stableOffsets           support
+	stopsIfFenced                     bool
+	afterFailedSend                   model.AfterFailedSend
 }
 
 // support says whether a client has a feature.
@@ -48,6 +50,7 @@ var java = []change{
 	{release.V(2, 3, 0), func(c *consumer) { c.epochs = true }},
 	{release.V(2, 4, 0), func(c *consumer) { c.newest = model.Cooperative }},
 	{release.V(2, 5, 0), func(c *consumer) { c.metadata, c.stableOffsets, c.afterFailedSend = usually, usually, model.BumpEpoch }},
+	{release.V(3, 8, 0), func(c *consumer) { c.abortable = true }},
 	// The consumer protocol was a preview before 4.0, whose automatic commit could skip records (KAFKA-18641).
 	{release.V(4, 0, 0), func(c *consumer) { c.newest, c.version2 = model.Incremental, true }},
 }
@@ -57,7 +60,7 @@ var librdkafka = []change{
 	{release.V(1, 6, 0), func(c *consumer) {
 		*c = consumer{
 			library: clients.Librdkafka, auto: model.OnTimer, marks: true, background: true, newest: model.Cooperative,
-			transactions: true, metadata: usually, stableOffsets: usually,
+			transactions: true, metadata: usually, stableOffsets: usually, stopsIfFenced: true,
 		}
 	}},
 	{release.V(2, 1, 0), func(c *consumer) { c.epochs = true }},
@@ -90,7 +93,7 @@ var consumers = []struct {
 	// From groupConsumer and GroupTransactSession.
 	{"franz-go", only(release.V(1, 22, 0), consumer{
 		library: clients.FranzGo, auto: model.AtNextPoll, marks: true, background: true, abortsOnRevoke: true, earliest: true, epochs: true,
-		protocol: model.Cooperative, newest: model.Incremental, transactions: true, version2: true, metadata: usually, stableOffsets: usually,
+		protocol: model.Cooperative, newest: model.Incremental, transactions: true, abortable: true, version2: true, metadata: usually, stableOffsets: usually,
 	})},
 	// From offsetManager and transactionManager. It asks for stable offsets only if it reads committed records.
 	{"sarama", only(release.V(1, 62, 0), consumer{
@@ -115,13 +118,13 @@ var consumers = []struct {
 // brokers is what a release of Kafka has for pipelines.
 type brokers struct {
 	// kip447 stands for group metadata, stable offsets and a producer's own epoch bump, which came together.
-	kip447, verifiesRecords, verifiesOffsets, version2, consumerProtocol, assignmentEpochs bool
+	kip447, verifiesRecords, verifiesOffsets, abortable, version2, consumerProtocol, assignmentEpochs bool
 }
 
 func brokersOf(v release.Version) brokers {
 	since := func(major, minor uint16) bool { return !v.Before(release.V(major, minor, 0)) }
 	return brokers{
-		kip447: since(2, 5), verifiesRecords: since(3, 6), verifiesOffsets: since(3, 7),
+		kip447: since(2, 5), verifiesRecords: since(3, 6), verifiesOffsets: since(3, 7), abortable: since(3, 8),
 		version2: since(4, 0), consumerProtocol: since(4, 0), assignmentEpochs: since(4, 3),
 	}
 }

@@ -274,6 +274,7 @@ func (b *binding) setCommit(value string, i int) error {
 	case !b.transactions:
 		return fmt.Errorf("%s has no transactional producer", b.Client)
 	}
+	c.AbortsUnverified, c.StopsIfFenced = b.consumer.abortable && b.brokers.abortable, b.stopsIfFenced
 	if c.AbortsOnRevoke, c.AfterFailedSend = b.abortsOnRevoke, b.afterFailedSend; !b.kip447 && c.AfterFailedSend == model.BumpEpoch {
 		c.AfterFailedSend = model.Stop
 	}

@@ -44,7 +44,11 @@ type Config struct {
 	VerifiesRecords, VerifiesOffsets bool
 	// GroupMetadata and StableOffsets are the two halves of KIP-447.
 	GroupMetadata, StableOffsets bool
-	AfterFailedSend              AfterFailedSend
+	// StopsIfFenced: a send with an old epoch is fatal. Otherwise the producer tries to abort.
+	StopsIfFenced bool
+	// AbortsUnverified: offsets that fail verification only abort the transaction. Otherwise that error is fatal.
+	AbortsUnverified bool
+	AfterFailedSend  AfterFailedSend
 	// ReadUncommitted is the isolation level of whoever reads the output.
 	ReadUncommitted bool
 }

@@ -201,6 +201,11 @@ func (m *Model) timerCommit(c Instance) Request {
 	if m.Commit == InPoll && app.Phase != Polling || g.Members[c].Accepted == 0 || g.Committed.with(offsets) == g.Committed {
 		return Request{}
 	}
+	for p := range offsets {
+		if m.Commit != InPoll && offsets[p] == g.Committed[p] {
+			offsets[p] = NoOffset // These clients send only what has changed.
+		}
+	}
 	return Request{Action: OffsetCommit, From: c, Accepted: g.Members[c].Accepted, Offsets: offsets}
 }
 

@@ -162,7 +162,7 @@ func (m *Model) receive(s *State, r Request, err Error) {
 		m.succeeded(s, r)
 	case r.Action == Produce:
 		m.sendFailed(s, c, err)
-	case r.Action == SendOffsets && err != Fenced:
+	case r.Action == SendOffsets && (err == NotInGroup || err == InvalidState && m.AbortsUnverified):
 		m.abort(s, c)
 	default:
 		m.exit(s, c)
@@ -210,10 +210,10 @@ func (m *Model) ended(s *State, r Request) {
 // sendFailed is TransactionManager.maybeTransitionToErrorState.
 func (m *Model) sendFailed(s *State, c Instance, err Error) {
 	switch p := &s.Apps[c].Producer; {
-	case m.Version2:
-	case m.AfterFailedSend == Stop:
+	case m.AfterFailedSend == Stop || err == Fenced && m.StopsIfFenced:
 		m.exit(s, c)
 		return
+	case m.Version2:
 	case m.AfterFailedSend == BumpEpoch || m.AfterFailedSend == SkipSequence && err == OutOfOrder:
 		p.Bumps = true
 	case m.AfterFailedSend == SkipSequence:

@@ -13,9 +13,9 @@ func (m *Model) hurry(s *State, id ID) {
 		return
 	}
 	for c := range Instance(Instances) {
-		// A producer that is between transactions waits for the markers, unless its next send fails and it aborts.
+		// A producer that is between transactions waits for the markers anyway.
 		if p := &s.Apps[c].Producer; p.Epoch != NoEpoch && m.IDOf(s, c) == id {
-			if p.Started || p.Epoch != t.Epoch || t.State == Ongoing || s.may(Step{Action: Expire}) {
+			if p.Started || p.Epoch != t.Epoch || t.State == Ongoing {
 				return
 			}
 		}

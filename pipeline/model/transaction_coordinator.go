@@ -25,6 +25,7 @@ func (t TransactionState) String() string {
 	return [...]string{"Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort"}[t]
 }
 
+// preparing is TransactionMetadata.pendingTransitionInProgress: the move to a complete state is pending while markers are due.
 func (t *Transaction) preparing() bool { return t.State == PrepareCommit || t.State == PrepareAbort }
 
 // initialise is prepareInitProducerIdTransit. A producer that only wants its next epoch names the one that it has.
@@ -51,28 +52,25 @@ func (t *Transaction) fence(s *State) {
 
 // add is handleAddPartitionsToTransaction. Nothing in the request says which transaction it was meant for.
 func (t *Transaction) add(epoch Epoch, log Log) Error {
-	err := t.check(epoch)
-	if err == NoError {
-		t.State, t.Logs = Ongoing, t.Logs|only(log)
+	switch {
+	case t.preparing():
+		return Concurrent
+	case epoch != t.Epoch:
+		return Fenced
 	}
-	return err
+	t.State, t.Logs = Ongoing, t.Logs|only(log)
+	return NoError
 }
 
 // verify is handleVerifyPartitionsInTransaction.
 func (t *Transaction) verify(epoch Epoch, log Log) Error {
-	err := t.check(epoch)
-	if err == NoError && !t.Logs.Has(log) {
-		return InvalidState
-	}
-	return err
-}
-
-func (t *Transaction) check(epoch Epoch) Error {
 	switch {
 	case epoch != t.Epoch:
 		return Fenced
 	case t.preparing():
 		return Concurrent
+	case !t.Logs.Has(log):
+		return InvalidState
 	}
 	return NoError
 }
@@ -84,11 +82,14 @@ func (m *Model) endTransaction(s *State, r Request) Error {
 		prepare, complete = PrepareCommit, CompleteCommit
 	}
 	// In version 1 a retry has the same epoch as the next transaction. In version 2 it is one behind.
-	current, retry := r.Epoch == t.Epoch, r.Epoch == t.Epoch
+	current := r.Epoch == t.Epoch
+	retry := current
 	if m.Version2 {
-		current, retry = current && !t.preparing(), r.Epoch+1 == t.Epoch && t.State != Empty && t.State != Ongoing
+		retry = r.Epoch+1 == t.Epoch && t.State > PrepareAbort
 	}
 	switch {
+	case t.preparing() && (current || m.Version2):
+		return Concurrent
 	case !current && !retry:
 		return Fenced
 	case current && (t.State == Ongoing || m.Version2 && prepare == PrepareAbort):
@@ -97,8 +98,6 @@ func (m *Model) endTransaction(s *State, r Request) Error {
 		}
 		t.prepare(prepare)
 		return NoError
-	case retry && t.State == prepare:
-		return Concurrent
 	case retry && t.State == complete:
 		return NoError
 	}

@@ -30,7 +30,7 @@ const (
 
 const (
 	// stepTimeout is how long Kafka gets to do what the model has done.
-	stepTimeout = 30 * time.Second
+	stepTimeout = 20 * time.Second
 	// shortCall limits the producer's calls in a trace in which one times out.
 	shortCall = 4 * time.Second
 )

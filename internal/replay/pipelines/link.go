@@ -66,10 +66,7 @@ func (l *link) handle(call *proxy.Call) {
 	case *kmsg.SyncGroupRequest:
 		defer l.with(func(s *linkState) { s.synced = true })
 	case *kmsg.OffsetFetchRequest:
-		if links.Until(call.Context(), func() (bool, error) { return l.state().offsetFetches || l.state().open, nil }) == nil {
-			request.RequireStable = request.RequireStable && !l.unstable
-			call.Finish(call.Forward())
-		}
+		l.offsetFetch(call, request)
 		return
 	case *kmsg.FetchRequest:
 		l.fetch(call, request)
@@ -84,6 +81,24 @@ func (l *link) handle(call *proxy.Call) {
 	} else {
 		l.with(func(s *linkState) { s.held = append(s.held, call) })
 	}
+}
+
+// offsetFetch waits for its step. If the consumer is to rejoin or close first, the request must make way, and gets a retriable error.
+func (l *link) offsetFetch(call *proxy.Call, request *kmsg.OffsetFetchRequest) {
+	var s linkState
+	if links.Until(call.Context(), func() (bool, error) { s = l.state(); return s.offsetFetches || s.open || s.commits, nil }) != nil {
+		return
+	}
+	request.RequireStable = request.RequireStable && !l.unstable
+	response, err := call.Forward()
+	// Only an automatic commit could show that the consumer has got a position.
+	if fetched, ok := response.(*kmsg.OffsetFetchResponse); ok && s.commits && l.automatic {
+		fetched.ErrorCode = kerr.CoordinatorLoadInProgress.Code
+		for i := range fetched.Groups {
+			fetched.Groups[i].ErrorCode = fetched.ErrorCode
+		}
+	}
+	call.Finish(response, err)
 }
 
 // isWanted deals with an automatic commit, unless it is the one that a step waits for.

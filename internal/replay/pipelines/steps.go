@@ -57,7 +57,7 @@ func (d *driver) take(ctx context.Context, s step) error {
 func (d *driver) exit(ctx context.Context, c model.Instance, s step) (err error) {
 	a := d.apps[c]
 	if dies := s.Action == model.Crash || s.Action == model.Throw && d.Run.Config.OnError == model.Die; !dies {
-		a.with(func(l *linkState) { l.commits, l.offsetFetches = true, true })
+		a.with(func(l *linkState) { l.commits = true })
 		err = d.call(ctx, a, "close")
 	}
 	a.Kill()
@@ -114,9 +114,9 @@ func (d *driver) start(ctx context.Context, s step) error {
 func (d *driver) join(ctx context.Context, s step) error {
 	a := d.apps[s.Instance]
 	a.with(func(l *linkState) {
-		l.heartbeats, l.commits, l.offsetFetches, l.joined, l.limit = true, true, true, false, model.Offsets{}
+		l.heartbeats, l.commits, l.joined, l.limit = true, true, false, model.Offsets{}
 	})
-	defer a.with(func(l *linkState) { l.heartbeats, l.commits, l.offsetFetches = false, false, false })
+	defer a.with(func(l *linkState) { l.heartbeats, l.commits = false, false })
 	if s.appBefore().Producer.Epoch != s.appAfter().Producer.Epoch {
 		return cmp.Or(d.awaitJoin(ctx, a), d.call(ctx, a, "discard"))
 	}
@@ -273,6 +273,10 @@ func (d *driver) expireOffsets(ctx context.Context, s step) error {
 				return err
 			}
 		}
+	}
+	// The group forgets their subscription only with its next generation.
+	if err := d.leader.assign(ctx, nil); err != nil {
+		return err
 	}
 	topic := kmsg.OffsetDeleteRequestTopic{Topic: input, Partitions: []kmsg.OffsetDeleteRequestTopicPartition{{Partition: 0}, {Partition: 1}}[:d.Run.Config.Partitions]}
 	_, err := ask[*kmsg.OffsetDeleteResponse](ctx, d.leader.addr, &kmsg.OffsetDeleteRequest{Group: group, Topics: []kmsg.OffsetDeleteRequestTopic{topic}})

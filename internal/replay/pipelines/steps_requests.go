@@ -81,7 +81,21 @@ func (d *driver) request(ctx context.Context, s step) error {
 	case s.Error == model.NoError:
 		return d.receive(ctx, a, s.appAfter().Todo)
 	}
-	return nil
+	return d.expect(ctx, "the poll whose commit is refused does not fail", func() (bool, error) {
+		a.passRetry(model.OffsetCommit)
+		_, err := a.Poll(ctx)
+		if _, failed := errors.AsType[consumer.CallError](err); failed {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+// passRetry is for a request that was refused, since some clients retry it a few times.
+func (l *link) passRetry(action model.Action) {
+	if retry := l.take(action); retry != nil {
+		retry.Pass()
+	}
 }
 
 func checkAnswer(s step, code int16) error {
@@ -91,14 +105,12 @@ func checkAnswer(s step, code int16) error {
 	return nil
 }
 
-// finish waits for the end of the pending call. A refused request passes again, since some clients retry it a few times.
+// finish waits for the end of the pending call.
 func (d *driver) finish(ctx context.Context, a *app, succeeds bool, refused model.Action) error {
 	verb := a.Pending()
 	if err := d.expect(ctx, "the client's call "+verb+" does not return", func() (bool, error) {
 		if !succeeds {
-			if retry := a.take(refused); retry != nil {
-				retry.Pass()
-			}
+			a.passRetry(refused)
 		}
 		return a.Answered(), nil
 	}); err != nil {
