@@ -163,12 +163,12 @@ func (d *driver) launchApps(ctx context.Context) error {
 	return nil
 }
 
-func (d *driver) appConfig(a *app) consumer.Config {
-	c := &d.Run.Config
+// ClientConfig has the settings of a client that follows a pipeline's rules, with timeouts that never pass. The caller adds the names.
+func ClientConfig(c *model.Config) consumer.Config {
 	config := consumer.Config{
-		Bootstrap: a.Addr(), ClientID: a.clientID, Group: group, Input: input, Output: output, Log: filepath.Join(d.options.Dir, a.clientID+".log"),
-		Commit: "manual", Protocol: "eager", Reset: "earliest", Isolation: "read_committed", GroupMetadata: c.GroupMetadata,
-		Timer: 50 * time.Millisecond, Session: sessionTimeout, Transaction: sessionTimeout, Call: 2 * time.Minute,
+		Commit: "manual", Reset: "earliest", Isolation: "read_committed", GroupMetadata: c.GroupMetadata,
+		Protocol: [...]string{model.Eager: "eager", model.Cooperative: "cooperative", model.Incremental: "consumer"}[c.Protocol],
+		Timer:    50 * time.Millisecond, Session: sessionTimeout, Transaction: sessionTimeout, Call: 2 * time.Minute,
 	}
 	if c.Commit == model.Marked {
 		config.Commit = "marked"
@@ -178,6 +178,13 @@ func (d *driver) appConfig(a *app) consumer.Config {
 	if c.ResetToLatest {
 		config.Reset = "latest"
 	}
+	return config
+}
+
+func (d *driver) appConfig(a *app) consumer.Config {
+	config := ClientConfig(&d.Run.Config)
+	config.Bootstrap, config.ClientID, config.Log = a.Addr(), a.clientID, filepath.Join(d.options.Dir, a.clientID+".log")
+	config.Group, config.Input, config.Output = group, input, output
 	if slices.ContainsFunc(d.Run.Steps, func(s model.Step) bool { return s.Action == model.Expire || s.Action == model.TimeOutCommit }) {
 		config.Call = shortCall
 	}

@@ -76,7 +76,7 @@ func (l *link) handle(call *proxy.Call) {
 			return
 		}
 	}
-	if actionOf(call.Request) == 0 || l.state().open {
+	if ActionOf(call.Request) == 0 || l.state().open {
 		call.Pass()
 	} else {
 		l.with(func(s *linkState) { s.held = append(s.held, call) })
@@ -161,7 +161,7 @@ func (l *link) fetch(call *proxy.Call, request *kmsg.FetchRequest) {
 func (l *link) take(action model.Action) (call *proxy.Call) {
 	l.with(func(s *linkState) {
 		s.held = slices.DeleteFunc(s.held, func(c *proxy.Call) bool { return c.Context().Err() != nil })
-		if i := slices.IndexFunc(s.held, func(c *proxy.Call) bool { return actionOf(c.Request) == action }); i >= 0 {
+		if i := slices.IndexFunc(s.held, func(c *proxy.Call) bool { return ActionOf(c.Request) == action }); i >= 0 {
 			call = s.held[i]
 			s.held = slices.Delete(s.held, i, i+1)
 		}

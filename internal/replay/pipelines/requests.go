@@ -8,8 +8,8 @@ import (
 	"kafkamc/pipeline/model"
 )
 
-// actionOf is the step that a request stands for, or 0.
-func actionOf(request kmsg.Request) model.Action {
+// ActionOf is the step that a request stands for, or 0.
+func ActionOf(request kmsg.Request) model.Action {
 	switch r := request.(type) {
 	case *kmsg.OffsetCommitRequest:
 		return model.OffsetCommit
@@ -34,11 +34,6 @@ func actionOf(request kmsg.Request) model.Action {
 		return model.AbortTransaction
 	}
 	return 0
-}
-
-// IsCommit reports that a request carries a commit or a part of a transaction, and so is one that a drop can strike.
-func IsCommit(request kmsg.Request) bool {
-	return actionOf(request) != 0 && actionOf(request) != model.InitProducerID
 }
 
 // codeOf is the error of a response, or of its first partition. All partitions of these requests share their fate.
