@@ -43,7 +43,7 @@ var (
 )
 
 // Keys are in the order in which their defaults follow from each other.
-var Keys = [...]Key{
+var Keys = [keyCount]Key{
 	{
 		Name: "client", Usage: "the consumer's library or framework, as `NAME[:RELEASE]`: " + strings.Join(Clients(), ", ") + " (default java)",
 		fallback: func(*binding) string { return "java" }, apply: (*binding).setClient,
@@ -72,7 +72,10 @@ var Keys = [...]Key{
 		Name: "on-error", Values: errorValues,
 		Usage:    "the `POLICY` when the handler throws: retry, skip, close the consumer, or crash (default: retry, or the framework's)",
 		fallback: func(b *binding) string { return errorValues[b.onError] },
-		apply:    func(b *binding, _ string, i int) error { b.config.OnError = model.OnError(i); return nil },
+		apply: func(b *binding, _ string, i int) error {
+			b.config.OnError, b.config.RetriesFirst = model.OnError(i), b.onError == model.Skip
+			return nil
+		},
 	},
 	{
 		Name: "offset-reset", Values: []string{"latest", "earliest"}, Usage: "auto.offset.reset, the `END` latest or earliest (default: the client's)",

@@ -148,25 +148,27 @@ func (a *Application) committed(err Error) {
 	}
 }
 
-// fail applies the policy for errors to the record in hand. It returns what a closing consumer commits.
-func (m *Model) fail(s *State, c Instance, inWorker bool) (committed Offsets) {
+// fail applies the policy for errors to the record in hand. The step gets what a closing consumer commits.
+func (m *Model) fail(s *State, step *Step) {
+	c := step.Instance
 	switch app := &s.Apps[c]; {
 	case m.OnError == Die:
 		m.exit(s, c)
-	case m.OnError == Skip && inWorker:
+	case step.Skips && step.InWorker:
 		r, _ := app.queued()
 		app.Queue[r]--
-	case m.OnError == Skip:
-		s.skipInAttempt(app.Attempt, app.Todo.First())
+	case step.Skips:
+		if !step.Written {
+			s.Attempts[app.Attempt].Records &^= step.Records
+		}
 		m.returned(s, c)
 	case m.Transactional():
 		app.Closing = m.OnError == Close
 		m.abort(s, c)
 	case m.OnError == Close:
-		committed = m.commitAutomatically(s, c)
+		step.Offsets = m.commitAutomatically(s, c)
 		m.exit(s, c)
 	}
-	return committed
 }
 
 // abort gives up the transaction. The producer sends no request if it has begun nothing with a broker.

@@ -15,6 +15,8 @@ type Config struct {
 	// Async: the application hands each record to another thread.
 	Async   bool
 	OnError OnError
+	// RetriesFirst: the application tries a record again some times before it skips it.
+	RetriesFirst bool
 
 	Protocol GroupProtocol
 	// ResetToLatest is auto.offset.reset.

@@ -28,7 +28,7 @@ func (c *Config) CanHave(kind fault.Kind) bool {
 	switch kind {
 	case fault.CommitTimeout, fault.TransactionTimeout, fault.LoseState:
 		return c.Transactional()
-	case fault.Expire, fault.LoseOutput:
+	case fault.LoseOutput:
 		return !c.External
 	default:
 		return Kinds().Has(kind)
@@ -91,18 +91,21 @@ func (m *Model) faultsOf(c Instance) {
 	}
 }
 
-// handlers yields a step for each thread that is about to give a record its effect.
-func (m *Model) handlers(step Step) func(yield func(Step) bool) {
-	return func(yield func(Step) bool) {
-		app := &m.now.Apps[step.Instance]
-		if r, waits := app.queued(); waits {
-			step.Records, step.InWorker = only(r), true
-			yield(step)
-		} else if app.Phase == Handling && !m.Async {
-			step.Records = only(app.Todo.First())
-			yield(step)
-		}
+// failures has a step for each way in which the application can react, if a thread is about to give a record its effect.
+func (m *Model) failures(step Step) []Step {
+	app := &m.now.Apps[step.Instance]
+	if r, waits := app.queued(); waits {
+		step.Records, step.InWorker = only(r), true
+	} else if app.Phase == Handling && !m.Async {
+		step.Records = only(app.Todo.First())
+	} else {
+		return nil
 	}
+	retries := step
+	if step.Skips = m.OnError == Skip; step.Skips && m.RetriesFirst {
+		return []Step{step, retries}
+	}
+	return []Step{step}
 }
 
 // throw comes before the record's effect. In a transaction it may also come after the last record.
@@ -111,12 +114,12 @@ func (m *Model) throw(step Step, _ Request) {
 	if app.Producer.Busy {
 		return
 	}
-	for step := range m.handlers(step) {
-		step.Offsets = m.fail(m.begin(), step.Instance, step.InWorker)
+	for _, step := range m.failures(step) {
+		m.fail(m.begin(), &step)
 		m.inject(step)
 	}
-	if app.Phase == SendingOffsets && m.OnError != Skip {
-		m.fail(m.begin(), step.Instance, false)
+	if app.Phase == SendingOffsets && (m.OnError != Skip || m.RetriesFirst) {
+		m.fail(m.begin(), &step)
 		m.inject(step)
 	}
 }
@@ -161,23 +164,23 @@ func (m *Model) drop(step Step, r Request) {
 	}
 }
 
-// expire is a send that fails, but may be stored all the same.
+// expire is a write that fails, but may be stored all the same.
 func (m *Model) expire(step Step, r Request) {
 	if r.Action == Produce {
 		step.Records = only(r.Record)
 		m.sendFailed(m.hold(&step, r), step.Instance, NoError)
 		m.inject(step)
 	}
-	if m.Transactional() {
+	if m.Transactional() && !m.External {
 		return
 	}
-	for step := range m.handlers(step) {
+	for _, step := range m.failures(step) {
 		for _, step.Written = range [...]bool{true, false} {
 			s := m.begin()
 			if step.Written {
-				s.Output.append(s, Entry{Record: step.Records.First(), Status: Committed})
+				s.Output.append(s, Entry{Record: step.Records.First(), Status: Committed, Attempt: s.Apps[step.Instance].Attempt})
 			}
-			step.Offsets = m.fail(s, step.Instance, step.InWorker)
+			m.fail(s, &step)
 			m.inject(step)
 		}
 	}

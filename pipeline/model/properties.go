@@ -59,8 +59,6 @@ func (s *State) endAttempt(app *Application) {
 	app.Attempt = NoAttempt
 }
 
-func (s *State) skipInAttempt(a Attempt, r Record) { s.Attempts[a].Records &^= only(r) }
-
 // Broken is the properties that s breaks, a bit for each. A state that has overflowed breaks none.
 func (m *Model) Broken(s *State) (broken explore.Set) {
 	if s.Overflow {

@@ -19,6 +19,8 @@ type Step struct {
 	InWorker bool
 	// Written: a plain send that has failed was stored all the same.
 	Written bool
+	// Skips: the application gives up on the record whose handling has failed.
+	Skips bool
 	// Owners has the instance that each partition is assigned to.
 	Owners [MaxPartitions]Instance
 	// ID and Log say whose marker is written where, whose transaction times out, or which log is struck.

@@ -61,10 +61,7 @@ func (h harm) openedLate() (int, string) {
 }
 
 func (h harm) skipped() (int, string) {
-	skips := func(m moment) bool {
-		fails := m.Action == model.Throw || m.Action == model.Expire && !m.config.Transactional() && !m.Written
-		return fails && m.config.OnError == model.Skip && m.Records.Has(h.record)
-	}
+	skips := func(m moment) bool { return m.Skips && !m.Written && m.Records.Has(h.record) }
 	return h.blame(h.lastWhere(skips), func(m moment) string {
 		return fmt.Sprintf("%s gives up on %s and goes on, so its next commit passes the record", m.Instance, h.record)
 	})
@@ -188,7 +185,7 @@ func (h harm) restart() int {
 func (h harm) retriedStored() (int, string) {
 	stored := func(m moment) bool { return m.Written && m.Records.Has(h.record) }
 	return h.blame(h.lastWhere(stored), func(m moment) string {
-		return fmt.Sprintf("the send of %s fails although it is stored, and the application cannot tell", h.record)
+		return fmt.Sprintf("the write of %s fails although it is stored, and the application cannot tell", h.record)
 	})
 }
 

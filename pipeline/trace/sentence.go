@@ -198,7 +198,7 @@ func (m moment) faultSentence() string {
 		if m.Written {
 			outcome = ", although it is stored"
 		}
-		return fmt.Sprintf("%s's send of %s times out%s%s", c, series(m.Records), outcome, m.aftermath())
+		return fmt.Sprintf("%s's write of %s times out%s%s", c, series(m.Records), outcome, m.aftermath())
 	case model.TimeOutCommit:
 		return fmt.Sprintf("%s's commit times out, so it closes its producer", c)
 	case model.TimeOutTransaction:
@@ -216,7 +216,7 @@ func (m moment) faultSentence() string {
 // aftermath says what the application does about an error.
 func (m moment) aftermath() string {
 	before, after := &m.before.Apps[m.Instance], &m.after.Apps[m.Instance]
-	handlers := m.Action == model.Throw || m.Action == model.Expire && !m.config.Transactional()
+	handlers := m.Action == model.Throw || m.Action == model.Expire && m.Request.Action == 0
 	switch {
 	case after.Phase == model.Off && handlers && m.config.OnError == model.Die:
 		return "; the process dies"
@@ -224,7 +224,7 @@ func (m moment) aftermath() string {
 		return "; on closing it auto-commits " + m.offsets(m.Offsets)
 	case after.Phase == model.Off:
 		return "; it exits"
-	case handlers && m.config.OnError == model.Skip:
+	case m.Skips:
 		return "; it skips the record"
 	case handlers && !m.config.Transactional():
 		return "; it will try again"

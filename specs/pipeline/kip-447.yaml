@@ -2,10 +2,10 @@ format: 1
 title: Each half of KIP-447 is needed, unless each partition has a transactional id
 protocol: pipeline
 settings: {commit: transaction, new-group: false}
+bounds: {faults: [group-rebalance, app-stall]}
 cases:
   - name: no group metadata
     settings: {kafka: "3.9", group-metadata: false}
-    bounds: {faults: {app-stall: 2}}
     expect:
       at-most-once:
         verdict: violated
@@ -13,19 +13,17 @@ cases:
           - 1 app-stall
   - name: both halves
     settings: {kafka: "3.9"}
-    bounds: {faults: {app-stall: 2}}
     expect:
       at-most-once: holds
   - name: an id for each partition
     settings: {kafka: "3.9", group-metadata: false, stable-offsets: false, transactional-id: partition}
-    bounds: {faults: {app-stall: 2}}
     expect:
       at-most-once: holds
   - name: no stable offsets
     settings: {stable-offsets: false}
-    bounds: {faults: {group-rebalance: 2}}
     expect:
       at-most-once:
         verdict: violated
         breaks-with:
           - 1 group-rebalance
+          - 1 app-stall

@@ -1,5 +1,5 @@
 format: 1
-title: Ways in which a consumer skips a record
+title: Ways in which an application makes its consumer skip a record
 protocol: pipeline
 settings: {new-group: false}
 cases:
@@ -18,21 +18,6 @@ cases:
         breaks-with:
           - 1 handler-error
           - 1 expire
-  - name: librdkafka
-    settings: {client: librdkafka}
-    expect:
-      at-least-once:
-        verdict: violated
-        breaks-with:
-          - 1 app-crash
-  - name: kafka-go
-    settings: {client: kafka-go}
-    expect:
-      at-least-once:
-        verdict: violated
-        breaks-with:
-          - 1 app-crash
-          - 1 app-stall + 1 drop
   - name: commit first
     settings: {commit: before}
     expect:
@@ -43,14 +28,6 @@ cases:
           - 1 app-stall + 1 drop
   - name: skip after an error
     settings: {commit: after, on-error: skip}
-    expect:
-      at-least-once:
-        verdict: violated
-        breaks-with:
-          - 1 handler-error
-          - 1 expire
-  - name: Spring's error handler
-    settings: {client: spring-kafka}
     expect:
       at-least-once:
         verdict: violated

@@ -12,6 +12,7 @@ cases:
           - 1 handler-error
           - 1 app-crash
           - 1 app-stall
+          - 1 expire
           - 1 commit-timeout
           - 1 transaction-timeout
   - name: a read_uncommitted reader

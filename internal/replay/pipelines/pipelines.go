@@ -79,8 +79,8 @@ var obstacles = []struct {
 	{"a log that loses its tail needs several brokers", func(_ Counterexample, step model.Step, _ *model.State) bool {
 		return step.Action == model.FallBehind || step.Action == model.LoseTail
 	}},
-	{`a plain send that fails is a trace of "mc check"`, func(c Counterexample, step model.Step, _ *model.State) bool {
-		return step.Action == model.Expire && !c.Run.Config.Transactional()
+	{"replay cannot make a write fail outside a transaction", func(_ Counterexample, step model.Step, _ *model.State) bool {
+		return step.Action == model.Expire && step.Request.Action == 0
 	}},
 	{"the driver of this client cannot rejoin while it handles a record", func(c Counterexample, step model.Step, before *model.State) bool {
 		background := c.Setup.Client.Library == clients.KafkaGo && !c.Run.Config.OneAtATime
