@@ -64,10 +64,7 @@ func (m *Model) deliver(c Instance, records Set[Record], to Offsets) {
 func (m *Model) fetchOffsets(c Instance) {
 	app := &m.now.Apps[c]
 	wanted := app.Consumer.Assigned &^ app.Consumer.Position.Partitions()
-	if wanted == 0 || m.awaitsProducer(app) {
-		return
-	}
-	if wanted &^= m.unstable(m.now); wanted == 0 {
+	if wanted == 0 || m.awaitsProducer(app) || wanted&m.unstable(m.now) != 0 {
 		return
 	}
 	s := m.begin()
@@ -84,7 +81,7 @@ func (m *Model) fetchOffsets(c Instance) {
 	m.emit(Step{Action: FetchOffsets, Instance: c, Offsets: found})
 }
 
-// unstable are the partitions for which OffsetFetch fails retriably.
+// unstable are the partitions for which OffsetFetch fails retriably. A client then retries the whole request.
 func (m *Model) unstable(s *State) Set[Partition] {
 	if !m.StableOffsets {
 		return 0

@@ -38,6 +38,8 @@ type linkState struct {
 	// fetching has the offsets of the last fetch, and highest those of any automatic commit.
 	fetching, highest model.Offsets
 	joined, synced    bool
+	// rejoining lasts from a JoinGroup request to the next SyncGroup request.
+	rejoining bool
 }
 
 func (l *link) with(change func(*linkState)) {
@@ -61,9 +63,10 @@ func (l *link) handle(call *proxy.Call) {
 	case *kmsg.JoinGroupRequest:
 		// A new member's first request only asks for its id.
 		l.with(func(s *linkState) {
-			s.joined, s.heartbeats = s.joined || request.MemberID != "" || request.Version < 4, false
+			s.joined, s.heartbeats, s.rejoining = s.joined || request.MemberID != "" || request.Version < 4, false, true
 		})
 	case *kmsg.SyncGroupRequest:
+		l.with(func(s *linkState) { s.rejoining = false })
 		defer l.with(func(s *linkState) { s.synced = true })
 	case *kmsg.OffsetFetchRequest:
 		l.offsetFetch(call, request)
@@ -86,13 +89,16 @@ func (l *link) handle(call *proxy.Call) {
 // offsetFetch waits for its step. If the consumer is to rejoin or close first, the request must make way, and gets a retriable error.
 func (l *link) offsetFetch(call *proxy.Call, request *kmsg.OffsetFetchRequest) {
 	var s linkState
-	if links.Until(call.Context(), func() (bool, error) { s = l.state(); return s.offsetFetches || s.open || s.commits, nil }) != nil {
+	if links.Until(call.Context(), func() (bool, error) {
+		s = l.state()
+		return s.offsetFetches || s.open || s.commits || s.rejoining, nil
+	}) != nil {
 		return
 	}
 	request.RequireStable = request.RequireStable && !l.unstable
 	response, err := call.Forward()
 	// Only an automatic commit could show that the consumer has got a position.
-	if fetched, ok := response.(*kmsg.OffsetFetchResponse); ok && s.commits && l.automatic {
+	if fetched, ok := response.(*kmsg.OffsetFetchResponse); ok && (s.commits || s.rejoining) && l.automatic {
 		fetched.ErrorCode = kerr.CoordinatorLoadInProgress.Code
 		for i := range fetched.Groups {
 			fetched.Groups[i].ErrorCode = fetched.ErrorCode

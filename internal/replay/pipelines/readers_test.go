@@ -42,7 +42,8 @@ func TestReadCommitted(t *testing.T) {
 		must(t, writer.EndTransaction(ctx, value == "committed"))
 	}
 	for library, wanted := range map[clients.Library][]string{
-		clients.Java: {"committed"}, clients.Librdkafka: {"committed"}, clients.KafkaGo: {"aborted", "committed"},
+		clients.Java: {"committed"}, clients.Librdkafka: {"committed"},
+		clients.KafkaGo: {"aborted", "\x00\x00\x00\x00\x00\x00", "committed"}, // The second is the marker.
 	} {
 		driver, err := consumer.Install(ctx, library, release.Version{}, kafka, dir, func(news string) { t.Log(news) })
 		must(t, err)
