@@ -17,6 +17,7 @@ type consumer struct {
 	quitsUncommitted                           bool
 	background, abortsOnRevoke, commitsStart   bool
 	oneAtATime, waitsPastEnd, earliest, epochs bool
+	failsOnDrop                                bool
 	onError                                    model.OnError
 	// protocol is its default, and newest the last one that it has.
 	protocol, newest model.GroupProtocol
@@ -100,9 +101,9 @@ var consumers = []struct {
 		library: clients.Sarama, auto: model.Marked, marks: true, newest: model.Cooperative,
 		transactions: true, metadata: optional, stableOffsets: optional,
 	})},
-	// From Reader.ReadMessage and reader.run.
+	// From Reader.ReadMessage, reader.run, and commitOffsetsWithRetry, which retries on the connection that has dropped.
 	{"kafka-go", only(release.V(0, 4, 0), consumer{
-		library: clients.KafkaGo, auto: model.Before, background: true, oneAtATime: true, waitsPastEnd: true, earliest: true,
+		library: clients.KafkaGo, auto: model.Before, background: true, oneAtATime: true, waitsPastEnd: true, earliest: true, failsOnDrop: true,
 	})},
 	// From Runner.processEachMessage, whose heartbeat comes before its commit, and eosManager.
 	{"kafkajs", only(release.V(2, 0, 0), consumer{

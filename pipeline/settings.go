@@ -268,7 +268,7 @@ func (b *binding) setCommit(value string, i int) error {
 	c := &b.config
 	c.Commit = [...]model.Commit{b.auto, model.Marked, model.Before, model.After, model.InTransaction}[i]
 	c.CommitsOnRevoke = c.Commit.Automatic() && !b.quitsUncommitted
-	c.CommitsStart, c.OneAtATime, c.WaitsPastEnd = b.commitsStart, b.oneAtATime && i == 0, b.waitsPastEnd
+	c.CommitsStart, c.OneAtATime, c.WaitsPastEnd, c.FailsOnDrop = b.commitsStart, b.oneAtATime && i == 0, b.waitsPastEnd, b.failsOnDrop
 	switch {
 	case value == "marked" && !b.marks:
 		return fmt.Errorf("%s has no way to mark a record for an automatic commit; use commit=after", b.Client)

@@ -31,6 +31,9 @@ type Config struct {
 	AbortsOnRevoke bool
 	// OneAtATime: a poll returns one record.
 	OneAtATime bool
+	// FailsOnDrop: a commit whose connection drops is not sent again. It fails, and the consumer rejoins.
+	// If it does so in the background, it may meanwhile return records that it has fetched, whose commits then wait.
+	FailsOnDrop bool
 	// LeaderEpochs: the consumer notices that its input was truncated (KIP-320).
 	LeaderEpochs bool
 	// WaitsPastEnd: a position past the end of the log is not reset.

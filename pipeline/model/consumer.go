@@ -14,7 +14,7 @@ type Consumer struct {
 
 func (m *Model) consumer(c Instance) {
 	inPoll := m.now.Apps[c].Phase == Polling
-	if inPoll && !m.now.Apps[c].Consumer.Refused {
+	if inPoll && (!m.now.Apps[c].Consumer.Refused || m.FailsOnDrop && m.Background) {
 		m.poll(c)
 	}
 	if inPoll || m.Background {

@@ -157,10 +157,16 @@ func (m *Model) stall(step Step, _ Request) {
 // the first copy arrives at once.
 func (m *Model) drop(step Step, r Request) {
 	for _, r := range [...]Request{r, m.timerCommit(step.Instance)} {
-		if r.Action != 0 {
-			m.hold(&step, r).Apps[r.From].Producer.Busy = r.Action >= AddPartitions && r.Action <= SendOffsets
-			m.inject(step)
+		if r.Action == 0 {
+			continue
 		}
+		s := m.hold(&step, r)
+		app := &s.Apps[r.From]
+		if app.Producer.Busy = r.Action >= AddPartitions && r.Action <= SendOffsets; m.FailsOnDrop {
+			app.endBatch()
+			app.Consumer.Refused, s.Group.Rebalancing = true, true
+		}
+		m.inject(step)
 	}
 }
 

@@ -57,6 +57,9 @@ func (m *Model) request(s *State, c Instance) Request {
 	r := Request{From: c, ID: m.IDOf(s, c), Epoch: p.Epoch}
 	switch app.Phase {
 	case CommittingFirst, CommittingLast:
+		if app.Consumer.Refused {
+			break
+		}
 		return Request{Action: OffsetCommit, From: c, Accepted: s.Group.Members[c].Accepted, Offsets: app.To}
 	case Polling:
 		if m.awaitsProducer(app) {

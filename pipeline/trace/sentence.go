@@ -192,7 +192,7 @@ func (m moment) faultSentence() string {
 	case model.Stall:
 		return fmt.Sprintf("%s stalls, and the group evicts it", c)
 	case model.Drop:
-		return fmt.Sprintf("%s's connection drops with its %s in the network", c, m.request())
+		return fmt.Sprintf("%s's connection drops with its %s in the network%s", c, m.request(), m.aftermath())
 	case model.Expire:
 		outcome := ""
 		if m.Written {
@@ -228,8 +228,11 @@ func (m moment) aftermath() string {
 		return "; it skips the record"
 	case handlers && !m.config.Transactional():
 		return "; it will try again"
+	case m.Action == model.Drop && !m.config.FailsOnDrop:
 	case before.Phase == model.CommittingFirst:
 		return "; it drops the batch"
+	case m.Action == model.Drop:
+		return "; the commit fails"
 	case after.Phase == model.Polling && m.config.Transactional():
 		return "; it does not seek back"
 	}

@@ -106,11 +106,13 @@ cases:
         verdict: violated
         breaks-with:
           - 1 app-crash
-          - 1 app-stall + 1 drop
+          - 1 app-stall
+          - 1 drop
       at-most-once:
         verdict: violated
         breaks-with:
           - 1 group-rebalance
           - 1 app-crash
           - 1 app-stall
+          - 1 drop
           - 1 expire

@@ -86,6 +86,9 @@ var obstacles = []struct {
 		background := c.Setup.Client.Library == clients.KafkaGo && !c.Run.Config.OneAtATime
 		return (step.Action == model.Join || step.Action == model.FetchOffsets) && before.Apps[step.Instance].Phase != model.Polling && !background
 	}},
+	{"replay cannot make a consumer fetch a record before its commit fails, and return it afterwards", func(_ Counterexample, s model.Step, before *model.State) bool {
+		return s.Action == model.Poll && before.Apps[s.Instance].Consumer.Refused
+	}},
 }
 
 // Obstacle says why a trace cannot be replayed. It is empty if it can.

@@ -114,7 +114,7 @@ func (d *driver) start(ctx context.Context, s step) error {
 func (d *driver) join(ctx context.Context, s step) error {
 	a := d.apps[s.Instance]
 	a.with(func(l *linkState) {
-		l.heartbeats, l.commits, l.joined, l.limit = true, true, false, model.Offsets{}
+		l.heartbeats, l.commits, l.joined, l.limit = true, true, l.rejoining, model.Offsets{}
 	})
 	defer a.with(func(l *linkState) { l.heartbeats, l.commits = false, false })
 	if s.appBefore().Producer.Epoch != s.appAfter().Producer.Epoch {

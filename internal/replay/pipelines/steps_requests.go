@@ -81,7 +81,12 @@ func (d *driver) request(ctx context.Context, s step) error {
 	case s.Error == model.NoError:
 		return d.receive(ctx, a, s.appAfter().Todo)
 	}
-	return d.expect(ctx, "the poll whose commit is refused does not fail", func() (bool, error) {
+	return d.failedPoll(ctx, a)
+}
+
+// failedPoll is for a client that commits a record before it returns it.
+func (d *driver) failedPoll(ctx context.Context, a *app) error {
+	return d.expect(ctx, "the poll whose commit has failed returns no error", func() (bool, error) {
 		a.passRetry(model.OffsetCommit)
 		_, err := a.Poll(ctx)
 		if _, failed := errors.AsType[consumer.CallError](err); failed {
@@ -137,11 +142,21 @@ func (d *driver) leave(ctx context.Context, s step) (err error) {
 }
 
 func (d *driver) drop(ctx context.Context, s step) error {
-	err := d.leave(ctx, s)
-	if err == nil {
-		d.inNetwork[s.number].Cut()
+	err, fails := d.leave(ctx, s), d.Run.Config.FailsOnDrop
+	if err == nil && fails {
+		err = d.leader.disturb(ctx) // The client's own JoinGroup does that only if it leads the group.
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	d.inNetwork[s.number].Cut()
+	switch a := d.apps[s.Instance]; {
+	case fails && d.Run.Config.OneAtATime:
+		return d.failedPoll(ctx, a)
+	case fails:
+		return d.finish(ctx, a, false, 0)
+	}
+	return nil
 }
 
 // timeOutCall leaves a request without an answer until the client gives up.

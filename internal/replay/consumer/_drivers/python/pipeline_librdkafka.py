@@ -15,6 +15,8 @@ COMMON: Settings = {
     "reconnect.backoff.ms": 20,
     "reconnect.backoff.max.ms": 20,
     "enable.metrics.push": False,
+    # With one broker, any cut connection would start a new bootstrap, in which a producer can hang.
+    "metadata.recovery.strategy": "none",
 }
 CONSUMER: Settings = {
     "group.id": env["GROUP"],
