@@ -208,7 +208,7 @@ func bind(given map[string]string) (Setup, error) {
 			}
 			continue
 		}
-		fallback := ""
+		var fallback string
 		if key.fallback != nil {
 			fallback = key.fallback(&b)
 		} else {
@@ -217,8 +217,9 @@ func bind(given map[string]string) (Setup, error) {
 		if !isGiven {
 			value = fallback
 		}
-		index, err := -1, error(nil)
+		index := -1
 		if key.Values != nil && (isGiven || value != "") {
+			var err error
 			if index, err = names.Index("value of "+key.Name, value, key.Values); err != nil {
 				return Setup{}, err
 			}

@@ -19,7 +19,6 @@ Usage:
 Examples:
   mc check --acks 1 --rf 3 --faults crash:1
   mc check producer.properties server.properties
-  mc matrix --max-faults 1
   mc pipeline --client librdkafka
 
 "mc COMMAND --help" lists a command's flags, and "mc --version" prints the version.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -92,17 +91,17 @@ func addPipelineFlags(all *pflag.FlagSet) pipelineFlags {
 			continue
 		}
 		section(all, map[bool]string{false: "The pipeline", true: "Its transactions"}[key.Transactional], func(flags *pflag.FlagSet) {
-			set := func(text string) error {
-				f[key.Name] = append(f[key.Name], text)
-				return nil
-			}
 			if !key.IsSwitch() {
-				flags.Func(key.Name, key.Usage, set)
+				flags.Func(key.Name, key.Usage, func(text string) error {
+					f[key.Name] = append(f[key.Name], text)
+					return nil
+				})
 				return
 			}
 			flags.BoolFunc(key.Name, key.Usage, func(text string) error {
 				on, err := strconv.ParseBool(text)
-				return cmp.Or(err, set(strconv.FormatBool(on)))
+				f[key.Name] = append(f[key.Name], strconv.FormatBool(on))
+				return err
 			})
 		})
 	}

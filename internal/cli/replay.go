@@ -30,7 +30,8 @@ func replayCommand() (*cobra.Command, setupFunc) {
 Start Apache Kafka on this machine, take it through a trace saved with --format json, and compare
 it with the model after every step. Then heal the cluster and show what a consumer reads. After a
 run in which events stop writes, try to write instead. Of several traces in FILE, the first is
-taken. "-" is standard input.
+taken. "-" is standard input. The trace of a pipeline runs with real consumers, and ends with what
+a reader of the output gets.
 
 It needs a JDK. Kafka comes from --kafka-home or KAFKA_HOME, or else once from Maven. The producer
 is the client that the trace names. Any but Java's is installed once, with Python, Node or Go.

@@ -184,7 +184,7 @@ func (h harm) restart() int {
 
 func (h harm) retriedStored() (int, string) {
 	stored := func(m moment) bool { return m.Written && m.Records.Has(h.record) }
-	return h.blame(h.lastWhere(stored), func(m moment) string {
+	return h.blame(h.lastWhere(stored), func(moment) string {
 		return fmt.Sprintf("the write of %s fails although it is stored, and the application cannot tell", h.record)
 	})
 }
@@ -246,7 +246,7 @@ func (h harm) rewoundLate() (int, string) {
 	rewinds := func(m moment) bool {
 		return m.Late && m.passes(m.before.Group.Committed, h.record) && !m.passes(m.after.Group.Committed, h.record)
 	}
-	return h.blame(h.lastBefore(h.restart(), rewinds), func(m moment) string {
+	return h.blame(h.lastBefore(h.restart(), rewinds), func(moment) string {
 		return "an old OffsetCommit moves the committed offset back, because the group takes the last one that arrives"
 	})
 }

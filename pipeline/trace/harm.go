@@ -40,6 +40,7 @@ func (r Run) harm(p invariants.Property) harm {
 			h.attempt++
 		}
 		h.records = s.Attempts[h.attempt].Records
+	default: // A hanging transaction is about no record.
 	}
 	h.record = h.records.First()
 	return h
@@ -67,6 +68,7 @@ func (h harm) conclusion() string {
 			return fmt.Sprintf("The offset is committed, but the output of its transaction lacks %s.", series(missing))
 		}
 		return fmt.Sprintf("The effect of %s stands, but the offset of its transaction is not committed.", series(done))
+	default:
 	}
 	if h.log == model.OutputLog {
 		return "A transaction stays open on the output, so read_committed readers stop there."
@@ -111,7 +113,7 @@ func (r Run) HeldAt(late int) int {
 // needs says what must line up in time.
 func (r Run) needs() (needs []string) {
 	for number := range len(r.Steps) {
-		need := ""
+		var need string
 		switch m := r.at(number + 1); {
 		case m.Late:
 			need = fmt.Sprintf("The %s must be delayed from step %d to step %d.", m.request(), r.HeldAt(m.number), m.number)

@@ -57,6 +57,7 @@ type Args struct {
 	Error   string   `json:"error,omitempty"`
 	Late    bool     `json:"late,omitzero"`
 	Worker  bool     `json:"worker,omitzero"`
+	Skips   bool     `json:"skips,omitzero"`
 	Owners  []string `json:"owners,omitempty"`
 	Log     string   `json:"log,omitempty"`
 }
@@ -103,7 +104,7 @@ func (r Run) arguments(step model.Step) Args {
 	request := step.Request
 	a := Args{
 		Records: names(step.Records), Offsets: r.anyNumbers(step.Offsets), Error: step.Error.String(), Late: step.Late, Worker: step.InWorker,
-		Epoch: int(request.Epoch), Attempt: int(request.Attempt),
+		Skips: step.Skips, Epoch: int(request.Epoch), Attempt: int(request.Attempt),
 	}
 	if request.Action != 0 {
 		if a.Offsets = r.anyNumbers(request.Offsets); request.Action != step.Action {

@@ -207,7 +207,8 @@ func (t *Trace) folds() (folds []view.Fold) {
 		return takes(actions...)(m) && !m.Late && m.Error == model.NoError && m.Offsets == model.Offsets{}
 	}
 	for first := 1; first <= len(t.Steps); first++ {
-		m, last, text := t.Run.at(first), first+1, ""
+		m, last := t.Run.at(first), first+1
+		var text string
 		switch {
 		case routine(first, model.AddPartitions, model.AddOffsets) && routine(last, m.Action+1) && t.Run.at(last).Instance == m.Instance:
 			text = t.Steps[last-1].Text

@@ -28,7 +28,7 @@ func Explain(ctx context.Context, checker *check.Checker, setup check.Setup, rou
 		}
 		outcome := results[0].Properties[p]
 		if outcome.Verdict != check.Violated {
-			return nil, fmt.Errorf("with %s, %s broke %s, which is %s for %s: %w", round.Faults, records, p, outcome.Verdict, setup, ErrUnexplained)
+			return nil, fmt.Errorf("with %s, %s broke %s, whose verdict for %s is %s: %w", round.Faults, records, p, setup, outcome.Verdict, ErrUnexplained)
 		}
 		causes[p] = outcome.BreaksWith[0]
 	}

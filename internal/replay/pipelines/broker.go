@@ -67,7 +67,7 @@ func (b *Broker) CreateTopic(ctx context.Context, name string, partitions int) e
 	}
 	return links.Until(ctx, func() (bool, error) {
 		ends, err := b.admin.ListEndOffsets(ctx, name)
-		return err == nil && ends.Error() == nil && len(ends[name]) == partitions, nil //nolint:nilerr // The topic is on its way.
+		return err == nil && ends.Error() == nil && len(ends[name]) == partitions, nil // The topic is on its way.
 	})
 }
 

@@ -227,7 +227,7 @@ func (d *driver) expect(ctx context.Context, what string, done func() (bool, err
 		if ok, err := done(); ok || err != nil {
 			return ok, err
 		}
-		err := d.broker.Cluster.Err()
+		err := d.broker.Err()
 		for _, a := range d.all {
 			err = errors.Join(err, a.Proxy.Err())
 		}
