@@ -153,7 +153,7 @@ func (c *Checker) tryOne(ctx context.Context, r *driver.Runner, v variation, a s
 	stats.Add(found.Stats)
 	found.Resolved = q.Resolved
 	t := trial{Alternative: a, settled: !listed || found.Settled(v.property)}
-	found.withhold()
+	found.Withhold()
 	if listed {
 		t.sets = found.Properties[v.property].BreaksWith
 	}

@@ -20,6 +20,8 @@ type Bounds struct {
 	Faults fault.Set `json:"faults"`
 	// Any is the kinds of which there may be any number. They are at 0 in Faults, and MaxFaults does not count them.
 	Any fault.Kinds `json:"any,omitzero"`
+	// Costs has, for each log of a pipeline that can lose its tail, the fewest faults of the brokers that cause that.
+	Costs fault.Set `json:"costs,omitzero"`
 	// Timing may leave out the runs in which the producer or a broker stalls.
 	Timing model.Timing `json:"timing,omitzero"`
 	// DefaultKinds: nobody has named the kinds, so For drops expire unless the producer can give up a batch.
@@ -235,7 +237,7 @@ func (b Bounds) Allow(set fault.Set) bool { return b.faults().Allow(set) }
 func (b Bounds) FaultSets() []fault.Set { return b.faults().Sets() }
 
 func (b Bounds) faults() fault.Bounds {
-	return fault.Bounds{Caps: b.Faults, Total: b.MaxFaults, Any: b.Any}
+	return fault.Bounds{Caps: b.Faults, Total: b.MaxFaults, Any: b.Any, Costs: b.Costs}
 }
 
 // Kinds are the kinds of fault that the bounds allow.

@@ -61,7 +61,7 @@ func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, 
 		} else if err != nil {
 			return nil, fmt.Errorf("internal error on %s, please report it: %w", q.Name, err)
 		}
-		found.withhold()
+		found.Withhold()
 		if q.Setup == nil {
 			found.warnOfWeakVerdicts()
 			found.warnOfLayout(&k.config)

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"kafkamc/fault"
 	"kafkamc/internal/settings"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -20,6 +21,8 @@ type Result struct {
 	Bounds       Bounds                          `json:"bounds"`
 	Availability Availability                    `json:"availability"`
 	Properties   map[invariants.Property]Outcome `json:"properties"`
+	// Logs are those of a pipeline that its files describe.
+	Logs []Log `json:"logs,omitempty"`
 	// Run is that of a [Walk] which breaks nothing.
 	Run *traces.Trace `json:"run,omitempty"`
 	// SetupRun stands for Run in the result of a Setup.
@@ -29,6 +32,21 @@ type Result struct {
 	// Coverage counts how often each action and error fired, by name, when asked for.
 	Coverage map[string]int64 `json:"coverage,omitempty"`
 	Stats    Stats            `json:"stats"`
+}
+
+// A Log is a topic on which a pipeline rests, as the model of replication has judged it.
+type Log struct {
+	// Fault is the pipeline's name for the loss of its tail.
+	Fault fault.Kind `json:"fault"`
+	Topic string     `json:"topic"`
+	// Assumed: nothing names the topic, and this is the safest that it may be.
+	Assumed bool `json:"assumed,omitzero"`
+	// Settings reads as "acks=all rf=1 min.isr=1".
+	Settings string `json:"settings"`
+	// BreaksWith are the minimal sets of the brokers' faults that cause it. It is empty if the log loses nothing.
+	BreaksWith []fault.Set `json:"breaks_with,omitempty"`
+	// Change is the first setting that falls short of the standard setup, such as "kafka.yaml:15: offsets.topic.replication.factor=1".
+	Change string `json:"change,omitempty"`
 }
 
 // ConfigOf is the configuration of which t, one of the result's traces, is a run.

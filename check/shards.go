@@ -43,7 +43,7 @@ func Merge(shards ...Result) (Result, error) {
 		return Result{}, fmt.Errorf("no shard searched %s for %s", merged.Incomplete.Unfinished[0], merged.Name)
 	}
 	merged.mergeVariations(shards)
-	merged.withhold()
+	merged.Withhold()
 	if merged.Setup == nil {
 		merged.warnOfWeakVerdicts()
 	}
@@ -73,7 +73,7 @@ func mergeWhole(merged Result, shards []Result) (Result, error) {
 		if shard.Incomplete == nil || shard.CutShort() {
 			shard.Stats, shard.Properties = merged.Stats, maps.Clone(shard.Properties)
 			shard.mergeVariations(shards)
-			shard.withhold()
+			shard.Withhold()
 			return shard, nil
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	Records Reason = "records"
 	// Metadata: the faults can destroy half of the controller's voters, and the model never loses their metadata.
 	Metadata Reason = "metadata"
+	// Reread: a topic in a chain can lose a record that the next hop has read, and its producer may then send that again.
+	Reread Reason = "reread"
 )
 
 // withholdReasons are why a search that finds no violation may be no proof for the user's system. The first that applies is given.
@@ -47,8 +49,9 @@ func (r Result) reasonToWithhold(p invariants.Property) Reason {
 	return ""
 }
 
-// withhold turns Holds into Unknown for each property to which one of withholdReasons applies.
-func (r *Result) withhold() {
+// Withhold turns Holds into Unknown for each property to which one of withholdReasons applies. A Checker has done
+// that. It is for a caller that has since added to Unread or DependsOn.
+func (r *Result) Withhold() {
 	for _, p := range invariants.Catalogue() {
 		outcome, asked := r.Properties[p]
 		if !asked || outcome.Verdict != Holds && !r.Unchecked {
@@ -90,7 +93,7 @@ func (r Result) UnknownFor(p invariants.Property) (keys []settings.Key) {
 
 // Limited reports that the search is unfinished for a reason other than what is unknown of the user's system.
 func (r Result) Limited() bool {
-	return r.Incomplete != nil && !slices.Contains([]Reason{Input, Client, Records, Metadata, Assumed}, r.Incomplete.Reason)
+	return r.Incomplete != nil && !slices.Contains([]Reason{Input, Client, Records, Metadata, Reread, Assumed}, r.Incomplete.Reason)
 }
 
 // ReachableBugs are the known bugs of the client that can break p within the bounds.

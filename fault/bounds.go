@@ -9,6 +9,20 @@ type Bounds struct {
 	Total int
 	// Any is the kinds of which there may be any number. They are at 0 in Caps, and Total does not count them.
 	Any Kinds
+	// Costs is set for the kinds that stand for several faults of another model. Those same faults can cause each such
+	// kind, so only the dearest in a set counts towards Total.
+	Costs Set
+}
+
+func (b Bounds) cost(set Set) int {
+	own, shared := 0, 0
+	for kind, n := range set {
+		if b.Costs[kind] == 0 {
+			own += int(n)
+		}
+		shared = max(shared, int(n)*int(b.Costs[kind]))
+	}
+	return own + shared
 }
 
 // Kinds are those that may occur.
@@ -27,7 +41,7 @@ func (b Bounds) Allow(set Set) bool {
 	for _, kind := range b.Any.List() {
 		set[kind] = 0
 	}
-	return b.Caps.Includes(set) && set.Total() <= b.Total
+	return b.Caps.Includes(set) && b.cost(set) <= b.Total
 }
 
 // Sets lists every set within the bounds, the empty one included, fewest and mildest first. It leaves out
@@ -36,8 +50,7 @@ func (b Bounds) Sets() []Set {
 	sets := []Set{{}}
 	for kind, limit := range b.Caps {
 		for _, set := range sets {
-			for set[kind] < limit && set.Total() < b.Total {
-				set[kind]++
+			for set[kind]++; set[kind] <= limit && b.cost(set) <= b.Total; set[kind]++ {
 				sets = append(sets, set)
 			}
 		}

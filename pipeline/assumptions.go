@@ -16,6 +16,9 @@ var commitRules = map[model.Commit]string{
 	model.Marked:     "The client commits on a timer the records whose handler has returned.",
 }
 
+// IdealLogs is the assumption of a search without the loss of any log.
+const IdealLogs = `Kafka is assumed to keep each write that it acknowledges, and to store it once; "mc check" tells.`
+
 // Assumptions say what the verdicts take for granted, besides the settings and the bounds.
 func (s Setup) Assumptions(b check.Bounds) (sentences []string) {
 	can, _ := s.Can()
@@ -30,6 +33,6 @@ func (s Setup) Assumptions(b check.Bounds) (sentences []string) {
 	add(!s.onlyNew && !s.onlyEstablished, "The group may be new, or have a committed offset. For the sets that harm the second alone, add --new-group=false.")
 	add(s.works(s.Model(b.Records)), `Without faults, each record is handled once. "At rest" says nothing of how long that takes.`)
 	loses := slices.ContainsFunc(b.Kinds().List(), func(kind fault.Kind) bool { return kind >= fault.LoseInput })
-	add(!loses, `Kafka is assumed to keep each write that it acknowledges, and to store it once; "mc check" tells.`)
+	add(!loses, IdealLogs)
 	return sentences
 }

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/pipeline/model"
@@ -9,8 +11,8 @@ import (
 // A consumer is what one client library or framework does, and its defaults.
 type consumer struct {
 	library clients.Library
-	// auto is the rule that commit=auto stands for.
-	auto model.Commit
+	// auto is the rule that commit=auto stands for, and timer that of enable.auto.commit=true. Without that key, timer is not below Marked.
+	auto, timer model.Commit
 	// marks: the application can say which records an automatic commit may include.
 	marks bool
 	// quitsUncommitted: it gives up a partition without an automatic commit.
@@ -25,7 +27,8 @@ type consumer struct {
 	// abortable: it knows the error TRANSACTION_ABORTABLE.
 	transactions, abortable, version2 bool
 	metadata, stableOffsets           support
-	stopsIfFenced                     bool
+	stopsIfFenced, goesOnIfFenced     bool
+	rewind                            model.Rewind
 	afterFailedSend                   model.AfterFailedSend
 }
 
@@ -60,7 +63,7 @@ var java = []change{
 var librdkafka = []change{
 	{release.V(1, 6, 0), func(c *consumer) {
 		*c = consumer{
-			library: clients.Librdkafka, auto: model.OnTimer, marks: true, background: true, newest: model.Cooperative,
+			library: clients.Librdkafka, auto: model.OnTimer, timer: model.OnTimer, marks: true, background: true, newest: model.Cooperative,
 			transactions: true, metadata: usually, stableOffsets: usually, stopsIfFenced: true,
 		}
 	}},
@@ -83,37 +86,58 @@ var consumers = []struct {
 	changes []change
 }{
 	{"java", java},
-	// From KafkaMessageListenerContainer and DefaultErrorHandler, which skips a record after ten attempts.
-	{"spring-kafka", onJava(func(c *consumer) { c.auto, c.commitsStart, c.onError = model.After, true, model.Skip })},
+	// From KafkaMessageListenerContainer and DefaultErrorHandler, which skips a record after ten attempts. After a
+	// rollback it seeks to the record, but not if its producer was fenced (invokeRecordListenerInTx).
+	{"spring-kafka", onJava(func(c *consumer) {
+		c.auto, c.commitsStart, c.onError, c.rewind, c.goesOnIfFenced = model.After, true, model.Skip, model.ToBatch, true
+	})},
 	// From StreamsConfig and StreamThread, which closes without a commit after an error.
 	{"kafka-streams", onJava(func(c *consumer) {
-		c.auto, c.earliest, c.onError, c.protocol = model.After, true, model.Die, model.Cooperative
+		c.auto, c.timer, c.earliest, c.onError, c.protocol = model.After, model.After, true, model.Die, model.Cooperative
 	})},
+	// From SmallRye's KafkaSource, which polls in a thread of its own, and its throttled commit of what has been acknowledged.
+	{"quarkus", onJava(func(c *consumer) {
+		c.auto, c.timer, c.marks, c.background, c.onError = model.Marked, model.OnTimer, true, true, model.Die
+	})},
+	// From Worker.baseConsumerConfigs and WorkerSinkTask.
+	{"connect", onJava(func(c *consumer) { c.auto, c.earliest, c.onError = model.After, true, model.Die })},
 	{"librdkafka", librdkafka},
 	{"dotnet", librdkafka},
 	// From groupConsumer and GroupTransactSession.
 	{"franz-go", only(release.V(1, 22, 0), consumer{
-		library: clients.FranzGo, auto: model.AtNextPoll, marks: true, background: true, abortsOnRevoke: true, earliest: true, epochs: true,
+		library: clients.FranzGo, auto: model.AtNextPoll, timer: model.AtNextPoll, marks: true, background: true, abortsOnRevoke: true, earliest: true, epochs: true,
 		protocol: model.Cooperative, newest: model.Incremental, transactions: true, abortable: true, version2: true, metadata: usually, stableOffsets: usually,
 	})},
 	// From offsetManager and transactionManager. It asks for stable offsets only if it reads committed records.
 	{"sarama", only(release.V(1, 62, 0), consumer{
-		library: clients.Sarama, auto: model.Marked, marks: true, newest: model.Cooperative,
+		library: clients.Sarama, auto: model.Marked, timer: model.Marked, marks: true, newest: model.Cooperative,
 		transactions: true, metadata: optional, stableOffsets: optional,
 	})},
 	// From Reader.ReadMessage, reader.run, and commitOffsetsWithRetry, which retries on the connection that has dropped.
 	{"kafka-go", only(release.V(0, 4, 0), consumer{
-		library: clients.KafkaGo, auto: model.Before, background: true, oneAtATime: true, waitsPastEnd: true, earliest: true, failsOnDrop: true,
+		library: clients.KafkaGo, auto: model.Before, timer: model.Before, background: true, oneAtATime: true, waitsPastEnd: true, earliest: true, failsOnDrop: true,
 	})},
 	// From Runner.processEachMessage, whose heartbeat comes before its commit, and eosManager.
 	{"kafkajs", only(release.V(2, 0, 0), consumer{
-		library: clients.KafkaJS, auto: model.Marked, quitsUncommitted: true, transactions: true, afterFailedSend: model.ReuseSequence,
+		library: clients.KafkaJS, auto: model.Marked, timer: model.Marked, quitsUncommitted: true, transactions: true, afterFailedSend: model.ReuseSequence,
 	})},
 	// From ConsumerCoordinator.poll and TransactionManager.classify_batch_error.
 	{"kafka-python", only(release.V(3, 0, 0), consumer{
 		library: clients.KafkaPython, auto: model.InPoll, epochs: true, newest: model.Cooperative,
 		transactions: true, metadata: optional, stableOffsets: optional, afterFailedSend: model.SkipSequence,
 	})},
+}
+
+// ClientReleases has, for each set of rules that a client has had, the oldest release with them, as the setting client takes it.
+func ClientReleases(name string) (all []string) {
+	for _, c := range consumers {
+		for _, change := range c.changes {
+			if c.name == name {
+				all = append(all, name+":"+change.since.String())
+			}
+		}
+	}
+	return slices.Compact(all)
 }
 
 // brokers is what a release of Kafka has for pipelines.

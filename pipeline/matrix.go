@@ -15,7 +15,7 @@ type matrixList struct{ key, fallback string }
 
 var matrixLists = []matrixList{
 	{"kafka", ""},
-	{"client", strings.Join(slices.DeleteFunc(Clients(), func(name string) bool { return name == "dotnet" }), ",")},
+	{"client", strings.Join(slices.DeleteFunc(Clients(), func(name string) bool { return name == "dotnet" || name == "quarkus" || name == "connect" }), ",")},
 	{"commit", "auto,before,after,transaction"},
 }
 

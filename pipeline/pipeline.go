@@ -39,8 +39,8 @@ var Protocol = &check.Protocol{
 const rareFaults fault.Kinds = 1<<fault.OffsetsExpire | 1<<fault.LoseInput | 1<<fault.LoseOutput | 1<<fault.LoseOffsets | 1<<fault.LoseState
 
 func init() {
-	for _, key := range Keys {
-		Protocol.Settings = append(Protocol.Settings, key.Name)
+	for i, key := range Keys {
+		Protocol.Settings, places[key.Name] = append(Protocol.Settings, key.Name), i
 	}
 }
 
@@ -99,6 +99,9 @@ func (s Setup) String() string {
 	client := strings.NewReplacer(":", " ", "java", "Java").Replace(s.Client.String())
 	return fmt.Sprintf("%s, Kafka %s, %s client", strings.Join(words, " "), s.Kafka, client)
 }
+
+// Value is that of one of Keys. It is empty if the pipeline does not have the setting.
+func (s Setup) Value(key string) string { return s.values[places[key]] }
 
 // Settings lists those that the pipeline has.
 func (s Setup) Settings() (all []check.Setting) {

@@ -39,6 +39,7 @@ var (
 	switchValues = []string{"false", "true"}
 	commitValues = []string{"auto", "marked", "before", "after", "transaction"}
 	errorValues  = []string{"retry", "skip", "close", "crash"}
+	rewindValues = []string{"committed", "batch", "none"}
 	protocols    = []string{"eager", "cooperative", "consumer"}
 )
 
@@ -56,6 +57,10 @@ var Keys = [keyCount]Key{
 		Name: "commit", Values: commitValues, apply: (*binding).setCommit,
 		Usage: "`WHEN` offsets are committed: auto (the client's own rule, the default), marked (automatically, once the " +
 			"application has marked a handled record), before or after the handling, or transaction",
+	},
+	{
+		Name: "auto-commit", Values: switchValues, fallback: func(*binding) string { return "" }, apply: (*binding).setAutoCommit,
+		Usage: "enable.auto.commit is on, in a framework that has it off, or beside the application's own commits or transactions",
 	},
 	{
 		Name: "effect", Values: []string{"topic", "external"}, Usage: "`WHERE` a record has its effect: in a topic (the default), or external to Kafka",
@@ -122,9 +127,10 @@ var Keys = [keyCount]Key{
 		},
 	},
 	{
-		Name: "rewind", Values: []string{"committed", "batch", "none"}, Transactional: true,
-		Usage: "after an abort the consumer seeks to this `PLACE`: the committed offset (the default), the start of the batch, or none",
-		apply: func(b *binding, _ string, i int) error { b.config.Rewind = model.Rewind(i); return nil },
+		Name: "rewind", Values: rewindValues, Transactional: true,
+		Usage:    "after an abort the consumer seeks to this `PLACE`: committed, batch (its start) or none (default: committed, or the framework's)",
+		fallback: func(b *binding) string { return rewindValues[b.rewind] },
+		apply:    func(b *binding, _ string, i int) error { b.config.Rewind = model.Rewind(i); return nil },
 	},
 	{
 		Name: "reader", Values: []string{"read_committed", "read_uncommitted"}, Transactional: true,
@@ -177,7 +183,10 @@ var Keys = [keyCount]Key{
 }
 
 // keyCount is len(Keys), which cannot be used in a type that Keys refers to.
-const keyCount = 19
+const keyCount = 20
+
+// places has the index of each key. Keys refers to the functions that need it, so init fills it.
+var places = map[string]int{}
 
 // IsSwitch reports that the setting is true or false.
 func (k Key) IsSwitch() bool { return slices.Equal(k.Values, switchValues) }
@@ -278,10 +287,28 @@ func (b *binding) setCommit(value string, i int) error {
 	case !b.transactions:
 		return fmt.Errorf("%s has no transactional producer", b.Client)
 	}
-	c.AbortsUnverified, c.StopsIfFenced = b.consumer.abortable && b.brokers.abortable, b.stopsIfFenced
+	c.AbortsUnverified, c.StopsIfFenced, c.GoesOnIfFenced = b.consumer.abortable && b.brokers.abortable, b.stopsIfFenced, b.goesOnIfFenced
 	if c.AbortsOnRevoke, c.AfterFailedSend = b.abortsOnRevoke, b.afterFailedSend; !b.kip447 && c.AfterFailedSend == model.BumpEpoch {
 		c.AfterFailedSend = model.Stop
 	}
+	return nil
+}
+
+func (b *binding) setAutoCommit(_ string, i int) error {
+	c := &b.config
+	switch {
+	case i != 1:
+		return nil
+	case b.timer >= model.Marked:
+		return fmt.Errorf("%s has no automatic commit but that of commit=auto", b.Client)
+	case b.Value("commit") == "auto":
+		c.Commit = b.timer
+	case c.Commit == model.Marked:
+		return errors.New("commit=marked is an automatic commit already")
+	default:
+		c.AutoCommit, c.Timer = true, b.timer
+	}
+	c.CommitsOnRevoke, c.CommitsStart = true, false
 	return nil
 }
 

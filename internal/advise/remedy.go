@@ -3,6 +3,7 @@ package advise
 import (
 	"slices"
 
+	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/sources/source"
@@ -40,16 +41,33 @@ type workspace struct {
 
 // remedy turns the changes into edits where it can. It then reads the edited files back. If they do not have
 // exactly the settings that were verified, it gives manual steps instead.
-func (w workspace) remedy(goals []goal) Remedy {
+func (w workspace) remedy(goals []goal, pipelines ...PipelineAdvice) Remedy {
 	var e editor
 	remedy, unpatched := draft(goals, &e)
+	patched := remedy.addPipelines(pipelines, &e)
 	patch, edited, err := e.finish(w.Files)
-	if err != nil || !w.confirms(edited, goals, unpatched) {
-		remedy, _ = draft(goals, nil)
-		return remedy
+	var again *sources.Reading
+	if err == nil {
+		again, err = w.Again(w.input, edited)
 	}
-	remedy.Patch = patch
+	confirmed := err == nil && (goals == nil || w.confirms(again, goals, unpatched))
+	for i, a := range pipelines {
+		confirmed = confirmed && a.confirms(again, patched[i])
+	}
+	if remedy.Patch = patch; !confirmed {
+		remedy, _ = draft(goals, nil)
+		remedy.addPipelines(pipelines, nil)
+	}
 	return remedy
+}
+
+// addPipelines returns the fixes of each that are in the patch.
+func (r *Remedy) addPipelines(all []PipelineAdvice, e *editor) (patched [][]chain.Fix) {
+	for _, a := range all {
+		steps, own := a.draft(e)
+		r.Steps, patched = distinct(append(r.Steps, steps...)), append(patched, own)
+	}
+	return patched
 }
 
 // draft makes the edits with e, unless that is nil. It also returns the changes left for each goal.
@@ -70,11 +88,7 @@ func draft(goals []goal, e *editor) (remedy Remedy, unpatched [][]Change) {
 	return remedy, unpatched
 }
 
-func (w workspace) confirms(files []*text.File, goals []goal, unpatched [][]Change) bool {
-	again, err := w.Again(w.input, files)
-	if err != nil {
-		return false
-	}
+func (w workspace) confirms(again *sources.Reading, goals []goal, unpatched [][]Change) bool {
 	configurations, err := again.Configurations(w.input)
 	if err != nil {
 		return false

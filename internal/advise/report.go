@@ -18,6 +18,7 @@ type Report struct {
 	Properties []invariants.Property `json:"properties"`
 	MaxRF      int                   `json:"max_rf"`
 	Groups     []Group               `json:"advice"`
+	Pipelines  []PipelineAdvice      `json:"pipelines,omitempty"`
 
 	workspace workspace
 }
@@ -112,7 +113,7 @@ func (g Group) goals(option Option) []goal {
 	return goals
 }
 
-// FirstOptions is one remedy for the first option of every group.
+// FirstOptions is one remedy for the first option of every group, and for every pipeline.
 func (r Report) FirstOptions() (Remedy, error) {
 	var goals []goal
 	for _, g := range r.Groups {
@@ -120,7 +121,15 @@ func (r Report) FirstOptions() (Remedy, error) {
 			goals = append(goals, g.goals(g.Options[0])...)
 		}
 	}
-	remedy := r.workspace.remedy(goals)
+	if len(r.Pipelines) > 0 {
+		r.workspace = r.Pipelines[0].workspace
+	}
+	remedy := r.workspace.remedy(goals, r.Pipelines...)
+	if remedy.Patch == "" && goals != nil && r.Pipelines != nil {
+		// The edits for a pipeline may touch what a producer's option was searched with.
+		remedy = r.workspace.remedy(goals)
+		remedy.addPipelines(r.Pipelines, nil)
+	}
 	hasPatch := func(g Group) bool { return len(g.Options) > 0 && g.Options[0].Remedy.Patch != "" }
 	if remedy.Patch == "" && slices.ContainsFunc(r.Groups, hasPatch) {
 		return Remedy{}, errors.New("the configurations need different edits of the same file; pick one with --topic or --profile")
@@ -133,6 +142,9 @@ func (r Report) Verdict() check.Verdict {
 	verdict := check.Holds
 	for _, g := range r.Groups {
 		verdict = verdict.And(g.Verdict())
+	}
+	for _, a := range r.Pipelines {
+		verdict = verdict.And(a.Verdict())
 	}
 	return verdict
 }

@@ -12,7 +12,6 @@ import (
 	"kafkamc/internal/advise"
 	"kafkamc/internal/report"
 	"kafkamc/internal/saved"
-	"kafkamc/internal/sources"
 	"kafkamc/model"
 )
 
@@ -26,6 +25,9 @@ func adviseCommand() (*cobra.Command, setupFunc) {
 min.insync.replicas, unclean election, fsync, ELR, releases and zones, fewest first. Each option has
 been searched in full, and comes with its price and the lines to change. No file is written.
 With zone faults it also says what it takes for writes to go on with a zone down.
+For each consumer in the files, or each pipeline of a spec, it finds the fewest changes that keep
+records from being skipped, and says which of them are in the code. --property at-least-once or
+at-most-once asks only about those.
 Exits 0 if the settings hold, as they are or with an option, 1 if nothing helps, 3 if cut short.`,
 		Example: `mc advise application.yml kafka.yaml
 mc advise --acks 1 --faults crash:1,power-loss:1 --property no-lost-ack
@@ -42,29 +44,23 @@ func setupAdvise(flags *pflag.FlagSet) runFunc {
 		"each step up makes the search far longer (default %d)", advise.DefaultMaxRF))
 	chosen := addFormatFlag(flags, formatText, formatJSON, formatPatch)
 	return func(ctx context.Context, con *console, paths []string) (exitCode, error) {
-		adviser, err := newAdviser(con, bounds, maxRF)
+		ofPipelines, err := bounds.takePipelineProperties()
 		if err != nil {
 			return exitBadInput, err
 		}
-		var input sources.Input
-		var reading *sources.Reading
-		err = search.bounded(ctx, func(ctx context.Context) (err error) {
-			if input, err = source.input(ctx, con, paths); err == nil {
-				reading, err = input.Read()
-			}
-			if err == nil && source.strict {
-				_, all, _ := reading.Resolve(input) // The adviser reports any error.
-				err = source.refuseIfStrict(all...)
-			}
-			return err
-		})
+		// Naming the properties of one kind leaves the other out.
+		job := adviceJob{source: source, bounds: bounds, properties: ofPipelines, producers: bounds.properties != nil || ofPipelines == nil, pipelines: bounds.properties == nil || ofPipelines != nil}
+		adviser, err := newAdviser(con, bounds, maxRF)
+		if err == nil {
+			err = search.bounded(ctx, func(ctx context.Context) error { return job.read(ctx, con, paths, adviser.Bounds) })
+		}
 		if err != nil {
 			return exitBadInput, err
 		}
 		ctx, options, progress := search.start(ctx, con)
 		options.Decided = nil // The verdicts of candidates are not the user's.
 		adviser.Checker, adviser.Trying = &check.Checker{Options: options}, progress.try
-		found, err := adviser.Run(ctx, input, reading)
+		found, err := job.run(ctx, adviser)
 		progress.finish()
 		if err != nil {
 			return exitBadInput, err
@@ -96,6 +92,13 @@ func printAdvice(con *console, found advise.Report, chosen format) error {
 	results := make([]check.Result, len(found.Groups))
 	for i, group := range found.Groups {
 		results[i].Resolved = group.Resolved
+	}
+	for _, a := range found.Pipelines {
+		r := a.Now.Result()
+		for _, u := range r.Unread {
+			r.Warn(u.String())
+		}
+		results = append(results, r)
 	}
 	con.showWarnings(results)
 	switch chosen {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources"
 )
 
 func checkCommand() (*cobra.Command, setupFunc) {
@@ -45,8 +46,9 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, errors.New("--coverage counts over a whole search, so it cannot be used with --shard")
 		}
 		var configurations []settings.Resolved
+		var reading *sources.Reading
 		err := search.bounded(ctx, func(ctx context.Context) (err error) {
-			configurations, err = source.load(ctx, con, paths)
+			reading, configurations, err = source.read(ctx, con, paths)
 			return err
 		})
 		if err != nil {
@@ -61,6 +63,9 @@ func setupCheck(flags *pflag.FlagSet) runFunc {
 			return exitBadInput, err
 		}
 		d.Command, d.Arguments = "check", slices.Concat(source.arguments(), bounds.arguments(), operands(paths))
+		if reading.HasPipelines() {
+			d.NotCovered = reading.PipelineCommand(append(source.sourceArguments(), operands(paths)...))
+		}
 		return search.presentResults(ctx, con, d, *format)
 	})
 }

@@ -38,13 +38,17 @@ func addSettingsFlags(flags *pflag.FlagSet) *settingsFlags {
 	section(flags, "Sources of settings", func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.topics, "topic", nil, "take only the topic `NAME`, which may be a glob; repeat it for more")
 		flags.BoolVar(&f.strict, "strict", false, "refuse an assumed release, RF or client, and input with any warning")
-		joinedFlag(flags, &f.profile, "profile", "take only the Spring profile `NAME`")
-		joinedFlag(flags, &f.cluster.BootstrapServer, "bootstrap-server",
-			"read the topics of the live cluster at `HOST:PORT`, changing nothing")
-		flags.StringVar(&f.cluster.CommandConfig, "command-config", "",
-			"a properties `FILE` with the TLS and SASL settings for that cluster, as Kafka's own tools take")
+		f.declareSources(flags)
 	})
 	return f
+}
+
+func (f *settingsFlags) declareSources(flags *pflag.FlagSet) {
+	joinedFlag(flags, &f.profile, "profile", "take only the Spring profile `NAME`")
+	joinedFlag(flags, &f.cluster.BootstrapServer, "bootstrap-server",
+		"read the topics of the live cluster at `HOST:PORT`, changing nothing")
+	flags.StringVar(&f.cluster.CommandConfig, "command-config", "",
+		"a properties `FILE` with the TLS and SASL settings for that cluster, as Kafka's own tools take")
 }
 
 // declare adds a flag for each setting. Those in lists take several values.
@@ -183,7 +187,12 @@ func (f *settingsFlags) arguments() []string {
 	for _, topic := range f.topics {
 		args = appendFlag(args, "topic", topic)
 	}
-	args = appendFlag(args, "profile", f.profile)
+	return append(args, f.sourceArguments()...)
+}
+
+// sourceArguments are the flags of declareSources.
+func (f *settingsFlags) sourceArguments() []string {
+	args := appendFlag(nil, "profile", f.profile)
 	args = appendFlag(args, "bootstrap-server", f.cluster.BootstrapServer)
 	return appendFlag(args, "command-config", f.cluster.CommandConfig)
 }

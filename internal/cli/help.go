@@ -18,8 +18,7 @@ Usage:
 %s
 Examples:
   mc check --acks 1 --rf 3 --faults crash:1
-  mc check producer.properties server.properties
-  mc pipeline --client librdkafka
+  mc pipeline application.yml kafka.yaml
 
 "mc COMMAND --help" lists a command's flags, and "mc --version" prints the version.
 Exit codes: 0 holds or as expected, 1 violation or mismatch, 2 bad input, 3 unknown.

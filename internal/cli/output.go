@@ -111,7 +111,7 @@ func (f *searchFlags) presentResults(ctx context.Context, con *console, d saved.
 		_, err = io.WriteString(con.stdout, report.Text(d, con.palette, con.detail))
 	}
 	switch {
-	case slices.ContainsFunc(d.Results, leftUnknown):
+	case slices.ContainsFunc(d.Answers(), leftUnknown):
 		return exitUnknown, err
 	case d.Verdict() == check.Violated:
 		return exitViolated, err

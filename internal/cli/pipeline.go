@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,12 +21,16 @@ import (
 
 func pipelineCommand() (*cobra.Command, setupFunc) {
 	return &cobra.Command{
-		Use:   "pipeline",
+		Use:   "pipeline [FILE...]",
 		Short: "whether a consumer skips records or handles them twice",
 		Long: `
 Check one hop: a consumer group reads a topic, handles each record, and commits, with or without
 transactions. For each property, print whether it holds, or else every minimal set of faults that
 breaks it, and the shortest trace with its cause.
+
+Each FILE is read as "mc check" reads it, and each consumer in them gets a result. The brokers'
+faults that make one of its logs lose records count too. What only the code can say is left open,
+until a flag says it. A FILE may instead be a spec, whose pipelines each get one verdict.
 
 With --matrix, print one table of clients and ways to commit. --client, --commit and --kafka then
 take lists. To choose each step yourself, give the same flags to "mc explore --pipeline".
@@ -33,6 +38,8 @@ take lists. To choose each step yourself, give the same flags to "mc explore --p
 Exit codes: 0 everything holds or the table is complete, 1 a violation, 2 bad input, 3 unknown.`,
 		Example: `
 mc pipeline --client librdkafka --new-group=false --faults app-crash:1
+mc pipeline services/payments deploy/prod --async=false --on-error retry
+mc pipeline orders.yaml --format html > orders.html
 mc pipeline --commit transaction --offset-reset earliest --kafka 3.9
 mc pipeline --matrix --new-group=false`,
 	}, setupPipeline
@@ -41,17 +48,26 @@ mc pipeline --matrix --new-group=false`,
 func setupPipeline(flags *pflag.FlagSet) runFunc {
 	source := addPipelineFlags(flags)
 	matrix := flags.Bool("matrix", false, "compare clients and ways to commit in one table")
-	bounds := &boundsFlags{}
+	files, bounds := addPipelineFileFlags(flags), &boundsFlags{}
 	section(flags, "Bounds and properties", bounds.declareForPipeline)
 	search := addSearchFlags(flags).withShard(flags)
 	format := addFormatFlag(flags, allFormats...)
 	return withVerbose(flags, everything, func(ctx context.Context, con *console, args []string) (exitCode, error) {
-		if len(args) > 0 {
-			return exitBadInput, fmt.Errorf("unexpected argument %q: describe the consumer with flags", args[0])
-		}
 		request, err := source.request(bounds, *matrix)
-		if err != nil {
+		switch fromFiles := len(args) > 0; {
+		case err != nil:
 			return exitBadInput, err
+		case fromFiles && (*matrix || search.options.Shard.Count > 0):
+			return exitBadInput, errors.New("--matrix and --shard are for a pipeline that flags alone describe")
+		case fromFiles:
+			d, err := files.answer(ctx, con, search, args, request)
+			if err != nil {
+				return exitBadInput, err
+			}
+			d.Command, d.Arguments = "pipeline", slices.Concat(source.arguments(), files.arguments(), bounds.arguments(), operands(args))
+			return search.presentResults(ctx, con, d, *format)
+		case files.arguments() != nil:
+			return exitBadInput, fmt.Errorf("%s needs a FILE with the consumer", strings.SplitN(files.arguments()[0], "=", 2)[0])
 		}
 		questions, err := pipelineQuestions(request, *matrix)
 		if err != nil {

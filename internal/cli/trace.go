@@ -117,6 +117,7 @@ func selectResults(d saved.Document, number *int, names []string) (saved.Documen
 	if d.Expectations != nil {
 		d.Command, d.Expectations = "", nil
 	}
+	d.Pipelines = nil
 	for i, r := range d.Results {
 		kept := map[invariants.Property]check.Outcome{}
 		for _, property := range properties {

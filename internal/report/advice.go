@@ -37,6 +37,12 @@ func Advice(r advise.Report, palette markup.Palette) string {
 		}
 		writeZoneAdvice(p, g.Advice, r.Bounds, maxRF)
 	}
+	for _, a := range r.Pipelines {
+		writePipelineAdvice(p, a)
+	}
+	if len(r.Groups) == 0 {
+		return p.String()
+	}
 	// The bounds are shown for a producer to which all of them apply, if there is one.
 	widest := r.Groups[max(slices.IndexFunc(r.Groups, func(g advise.Group) bool { return g.Expires() }), 0)].Resolved
 	asked := check.Result{Resolved: widest, Bounds: r.Bounds.For(widest.Expires()), Model: check.Revision}

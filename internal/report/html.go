@@ -23,7 +23,7 @@ var htmlTemplates = web.Templates(htmlText)
 // HTML writes one page that needs no other file, with each trace to step through. For a matrix it is
 // the table, whose cells open their rows.
 func HTML(w io.Writer, d saved.Document, supplements Supplements) error {
-	p, title := &htmlPage{numbered: d.IsMatrix() || len(groupResults(d.Results)) > 1}, "mc "+d.Command
+	p, title := &htmlPage{numbered: d.IsMatrix() || len(groupResults(d.Results)) > 1 || len(d.Pipelines) > 1}, "mc "+d.Command
 	if d.IsMatrix() {
 		p.matrix(d, supplements)
 	} else {
@@ -78,6 +78,9 @@ func (p *htmlPage) alert(text string)             { addHTML(p, "alert", text) }
 // table links each violation to its trace, and folds the settings away.
 func (p *htmlPage) table(t table) {
 	out := newHTMLTable(t)
+	if t.chain != nil {
+		addHTML(p, "chain", drawChain(*t.chain))
+	}
 	if t.kind == tableOfVerdicts {
 		p.result++
 		out.Class, out.Events = "verdicts", t.events

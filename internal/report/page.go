@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"kafkamc/internal/chain"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -60,6 +61,8 @@ type table struct {
 	summary string
 	// events go before the verdicts on a web page. Other formats have them among the settings.
 	events []model.Event
+	// chain is drawn above the table on a web page.
+	chain *chain.Verdict
 }
 
 type cell struct {

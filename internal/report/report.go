@@ -68,6 +68,10 @@ func writeReadable(p page, d saved.Document, c contents) {
 }
 
 func write(p page, d saved.Document, c contents) {
+	if d.Pipelines != nil {
+		writePipelines(p, d, c)
+		return
+	}
 	groups := groupResults(d.Results)
 	if len(groups) > 1 {
 		p.heading("Summary")
@@ -83,6 +87,9 @@ func finish(p page, d saved.Document) {
 	writeShard(p, d)
 	if d.Command == "check" && d.Verdict() == check.Violated {
 		p.command("For the smallest changes of settings that help, run", shellescape.QuoteCommand(append([]string{"mc", "advise"}, d.Arguments...)))
+	}
+	if d.NotCovered != "" {
+		p.command("These verdicts cover neither the consumers nor the transactions in the files. For those, run", d.NotCovered)
 	}
 }
 

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/fault"
 	"kafkamc/internal/settings"
+	"kafkamc/internal/text/markup"
+	"kafkamc/pipeline"
 )
 
 // This file words the settings of a result with a Setup, which is of another protocol than the producer's path.
@@ -36,7 +39,37 @@ func setupLine(r check.Result, wanted func(settings.Key) bool) string {
 
 func setupSentences(r check.Result) []string {
 	all := setupLine(r, func(settings.Key) bool { return true })
-	return slices.Concat([]string{"Settings: " + all + ".", boundsSentence(r.Bounds)}, r.Setup.Assumptions(r.Bounds))
+	assumptions := r.Setup.Assumptions(r.Bounds)
+	if r.Logs != nil {
+		assumptions = append(slices.DeleteFunc(assumptions, func(s string) bool { return s == pipeline.IdealLogs }), logSentences(r)...)
+	}
+	return slices.Concat([]string{"Settings: " + all + "."}, originSentences(r), habitSentences(r), []string{boundsSentence(r.Bounds)}, assumptions, undescribedLogs(r))
+}
+
+// originSentences name the line of each setting that a file gives.
+func originSentences(r check.Result) []string {
+	var places []string
+	for _, s := range r.Setup.Settings() {
+		if origin := r.Origins[settings.Key(s.Key).JSON()]; strings.Contains(origin, ":") {
+			places = append(places, s.Key+" from "+origin)
+		}
+	}
+	if places == nil {
+		return nil
+	}
+	return []string{"It takes " + strings.Join(places, ", ") + "."}
+}
+
+// undescribedLogs is for a pipeline of whose logs the input describes only some.
+func undescribedLogs(r check.Result) []string {
+	can, _ := r.Setup.Can()
+	left := slices.DeleteFunc(can.List(), func(kind fault.Kind) bool {
+		return kind < fault.LoseInput || r.Bounds.Kinds().Has(kind) || slices.ContainsFunc(r.Logs, func(l check.Log) bool { return l.Fault == kind })
+	})
+	if r.Logs == nil || len(left) == 0 {
+		return nil
+	}
+	return []string{"No other log was checked, so " + markup.Join(left, " and ") + ` is assumed not to happen; "mc check" tells.`}
 }
 
 // splitSetups gives a column to each setting that was given for some row, unless all rows share its value.

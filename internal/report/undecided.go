@@ -11,7 +11,6 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/internal/settings"
-	"kafkamc/internal/settings/clients"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
 	"kafkamc/model"
@@ -22,6 +21,7 @@ var withheld = map[check.Reason]string{
 	check.Input:    "it would hold, but input that was not read may break it",
 	check.Client:   "it would hold, but a known bug of this client can break it",
 	check.Records:  fmt.Sprintf("the events take all %d records that fit the model, and one more may break it", model.MaxRecords),
+	check.Reread:   "a record that was read may be lost from its topic, and then be sent again",
 	check.Metadata: "it holds unless zone-loss destroys the disks of half of the controllers, which is not modelled",
 }
 
@@ -36,11 +36,23 @@ var facts = map[settings.Key]struct {
 	settings.Kafka:           {"the Kafka release", "--kafka", "--bootstrap-server", releasePhrase},
 	settings.ELR:             {"ELR", "--elr or --elr=false", "--bootstrap-server", nil},
 	settings.ZooKeeper:       {"the kind of controller", "--zookeeper or --zookeeper=false", "the brokers' configuration", nil},
-	settings.Client:          {"the client or its release", "--client NAME:RELEASE", "the producer's log", clientPhrase},
+	settings.Client:          {"the client or its release", "--client NAME:RELEASE", "the client's log", clientPhrase},
 	settings.RF:              {"the replication factor", "--rf", "the cluster's configuration", nil},
 	settings.MinISR:          {"min.insync.replicas", "--min-isr", "the cluster's configuration", nil},
 	settings.UncleanElection: {"unclean election", "--unclean-election=false", "the cluster's configuration", nil},
 	settings.Fsync:           {"fsync", "--fsync=false", "the cluster's configuration", nil},
+
+	// Those of a pipeline without a source are settled in a spec too.
+	"commit":              {"when the code commits", "--commit", "", nil},
+	"async":               {"whether the code hands records to another thread", "--async=false or --async", "", nil},
+	"on-error":            {"what the code does when its handler throws", "--on-error", "", nil},
+	"rewind":              {"where the code seeks to after an abort", "--rewind", "", nil},
+	"effect":              {"where a record has its effect", "--effect", "", nil},
+	"reader":              {"the isolation level of the output's readers", "--reader", "", nil},
+	"group-metadata":      {"whether the code sends group metadata", "--group-metadata", "", nil},
+	"in":                  {"which topic is read", "--in", "", nil},
+	"out":                 {"which topic is written", "--out", "", nil},
+	"transaction-version": {"the cluster's transaction version", "--transaction-version", "--bootstrap-server", nil},
 }
 
 func factNames(list []check.Dependence) string {
@@ -93,9 +105,13 @@ func dependencePhrase(d check.Dependence) [2]string {
 	for _, key := range slices.Sorted(maps.Keys(d.Given)) {
 		fmt.Fprintf(&given, " given %s=%s,", key, d.Given[key])
 	}
+	otherwise := "pass " + fact.source
+	if fact.source == "" {
+		otherwise = "declare " + string(d.Setting) + " for the hop in a spec"
+	}
 	return [2]string{
 		factNames([]check.Dependence{d}) + ":" + given.String(),
-		fmt.Sprintf("%s; to settle it, give %s, or pass %s", strings.Join(clauses, ", and "), fact.flag, fact.source),
+		fmt.Sprintf("%s; to settle it, give %s, or %s", strings.Join(clauses, ", and "), fact.flag, otherwise),
 	}
 }
 
@@ -139,8 +155,8 @@ func clientPhrase(some, all []string) string {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		tried := byName[name]
 		version := func(value string) release.Version {
-			c, _ := clients.Parse(value) // What does not parse sorts first.
-			return c.Version
+			v, _ := release.Parse(value[len(name)+1:]) // What does not parse sorts first.
+			return v
 		}
 		slices.SortFunc(tried, func(a, b string) int { return version(a).Compare(version(b)) })
 		runs(some, tried, func(first, last int) {

@@ -2,6 +2,8 @@ package report
 
 import (
 	"kafkamc/check"
+	"kafkamc/fault"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/text/markup"
 	"kafkamc/invariants"
 	"kafkamc/model"
@@ -23,7 +25,7 @@ func verdictTable(r check.Result, supplements Supplements) table {
 		}
 		start[1].link = supplements.link(r, property, 0)
 		for _, f := range familiesOf(r.Properties[property]) {
-			t.rows = append(t.rows, append(start, cell{text: by(r, f), link: supplements.link(r, property, f.own[0])}))
+			t.rows = append(t.rows, append(start, cell{text: by(r, f) + suchAs(r, r.Properties[property].BreaksWith[f.own[0]]), link: supplements.link(r, property, f.own[0])}))
 			start = plainCells("", "")
 		}
 		if !r.Settled(property) {
@@ -31,6 +33,14 @@ func verdictTable(r check.Result, supplements Supplements) table {
 		}
 	}
 	return t
+}
+
+// suchAs has the brokers' faults behind the loss of a log, if the set has one.
+func suchAs(r check.Result, set fault.Set) string {
+	if cause := chain.AsBrokerFaults(r, []fault.Set{set})[0]; cause != set {
+		return ", such as " + cause.String()
+	}
+	return ""
 }
 
 func verdictCell(r check.Result, property invariants.Property) cell {

@@ -14,6 +14,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"kafkamc/check"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/text"
 )
 
@@ -34,6 +35,10 @@ type Document struct {
 	// Shard is set if the results cover only a share of the work.
 	Shard   *check.Shard   `json:"shard,omitempty"`
 	Results []check.Result `json:"results"`
+	// Pipelines join the results, if they are the stages of pipelines that files describe.
+	Pipelines []chain.Verdict `json:"pipelines,omitempty"`
+	// NotCovered is the command for the consumers and transactions in the files of "mc check".
+	NotCovered string `json:"not_covered,omitempty"`
 	// Expectations is what "mc verify" compares the results with, in a form of its own.
 	Expectations jsontext.Value `json:"expectations,omitempty"`
 }
@@ -41,10 +46,29 @@ type Document struct {
 // Verdict is that of all the results together.
 func (d Document) Verdict() check.Verdict {
 	verdict := check.Holds
-	for _, r := range d.Results {
+	for _, r := range d.Answers() {
 		verdict = verdict.And(r.Verdict())
 	}
 	return verdict
+}
+
+// Answers are the results, or else those of whole pipelines.
+func (d Document) Answers() (answers []check.Result) {
+	if d.Pipelines == nil {
+		return d.Results
+	}
+	for _, v := range d.Pipelines {
+		answers = append(answers, v.Result())
+	}
+	return answers
+}
+
+// Add adds a pipeline with its results.
+func (d *Document) Add(a chain.Answer) {
+	for i := range a.Stages {
+		a.Stages[i].Result += len(d.Results)
+	}
+	d.Pipelines, d.Results = append(d.Pipelines, a.Verdict), append(d.Results, a.Results...)
 }
 
 // IsMatrix reports that the results are shown as the rows of one table.

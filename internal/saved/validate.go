@@ -12,6 +12,7 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/fault"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/text/markup"
@@ -93,6 +94,12 @@ func (d Document) validate() error {
 		if err := validateResult(r); err != nil {
 			return under(err, "/results/%d", i)
 		}
+	}
+	for i, v := range d.Pipelines {
+		if len(v.Stages) == 0 || slices.ContainsFunc(v.Stages, func(s chain.Stage) bool { return s.Result < 0 || s.Result >= len(d.Results) }) {
+			return under(flawf("", "each stage of a pipeline needs one of the results"), "/pipelines/%d", i)
+		}
+		d.Pipelines[i].Conclude(d.Results) // The results are validated, and its own verdicts are not.
 	}
 	return nil
 }

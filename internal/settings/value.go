@@ -22,6 +22,8 @@ type Cluster struct {
 	Origin string
 	// ELR is nil if the cluster does not say.
 	ELR *bool
+	// TransactionVersion is 0 if the cluster does not say.
+	TransactionVersion int
 	// Releases are those of the brokers, oldest first. It is empty if one does not say.
 	Releases  []string
 	ZooKeeper bool
@@ -30,7 +32,7 @@ type Cluster struct {
 	Racks map[int]string
 	// Voters are the controllers' ids, or nil if the cluster does not say.
 	Voters []int
-	// Brokers has the timers and the roles of each broker that tells them, by Kafka's names.
+	// Brokers has the timers, the roles and the settings for Kafka's own topics of each broker that tells them, by Kafka's names.
 	Brokers []map[string]string
 }
 

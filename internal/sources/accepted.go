@@ -58,9 +58,10 @@ func (in Input) Ignores(place source.Place) bool {
 }
 
 // Pin is the digest of the lines that concern Kafka in an entry of ignore, or in a producer's from. Their order, their
-// indentation and their comments do not count. For a line that has only moved, it is the old pin. It is empty for a topic.
-func (r *Reading) Pin(entry, old string) string {
-	if entry == "" || strings.HasPrefix(entry, "topic ") {
+// indentation and their comments do not count. For a line that has only moved, it is the old pin. It is empty for a topic or a consumer.
+func (r *Reading) Pin(in Input, entry string) string {
+	old := in.Pins[entry]
+	if entry == "" || strings.HasPrefix(entry, "topic ") || strings.HasPrefix(entry, "consumer ") {
 		return ""
 	}
 	if r.pinnedLines(entry, old) != nil {
@@ -81,7 +82,9 @@ func (r *Reading) Pin(entry, old string) string {
 			statements = append(statements, statementsOf([][]string{lines}, func(line string) bool { return strings.TrimSpace(line) != "" })...)
 		}
 	}
-	statements = append(statements, statementsOf(files, func(line string) bool { return containsAny(strings.ToLower(line), pinnedWords) })...)
+	statements = append(statements, statementsOf(files, func(line string) bool {
+		return containsAny(strings.ToLower(line), pinnedWords) || in.Pipelines && containsAny(strings.ToLower(line), consumerWords)
+	})...)
 	// A setting may take its value from a constant, or from the values of a chart.
 	used := map[string]bool{}
 	for _, s := range statements {
@@ -117,6 +120,7 @@ var (
 		"kafka", "strimzi", "msk", "sarama", "kgo.", "franz-go", "bootstrap", "producer", "topic", "broker", "zookeeper", "connector.class",
 		"retry", "attempts", "maxopen", "transaction", "guarantee", "ephemeral", "process.roles",
 	})
+	consumerWords = []string{"consum", "commit", "offset", "isolation", "ack", "strategy", "tolerance", "errorhandler", "exceptionhandler", "exception.handler", "frombeginning"}
 )
 
 var (

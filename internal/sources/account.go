@@ -19,8 +19,8 @@ type Account struct {
 func (r *Reading) Account() Account {
 	a := Account{Read: []string{}, InDoubt: []string{}, Unrelated: r.unrelated}
 	used, doubted := r.used(), map[*text.File]bool{}
-	doubts := slices.Clone(r.found.Doubts)
-	for _, s := range slices.Concat(r.found.Sections, r.found.InDoubt) {
+	doubts := slices.Concat(r.found.Doubts, r.found.PipelineDoubts)
+	for _, s := range slices.Concat(r.found.All(), r.found.InDoubt) {
 		doubts = append(doubts, s.Doubts...)
 	}
 	for _, d := range doubts {

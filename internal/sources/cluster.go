@@ -33,10 +33,13 @@ func fromCluster(cluster settings.Cluster) []*source.Section {
 	for _, configs := range cluster.Brokers {
 		var one source.Section
 		for name, value := range configs {
-			source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankBroker}.ReplaceTimer(&one, source.Pair{Name: name, Raw: value, Place: place})
+			source.Dialect{Vocabulary: source.BrokerKeys, Rank: settings.RankBroker, Open: true}.Replace(&one, source.Pair{Name: name, Raw: value, Place: place})
 		}
 		one.KeepTimersOf(configs["process.roles"])
-		brokers.Timers = append(brokers.Timers, one.Timers...)
+		brokers.Timers, brokers.Internal = append(brokers.Timers, one.Timers...), append(brokers.Internal, one.Internal...)
+	}
+	if v := cluster.TransactionVersion; v > 0 {
+		brokers.Internal = append(brokers.Internal, source.Entry{Value: settings.Value{Key: source.TransactionVersion, Text: fmt.Sprint(v), Origin: cluster.Origin}})
 	}
 	sections := []*source.Section{brokers}
 	for _, topic := range cluster.Topics {

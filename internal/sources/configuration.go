@@ -215,6 +215,28 @@ func (c Configuration) weakest(s settings.Settings) *settings.Weakest {
 	return nil
 }
 
+// Weakness reads as "kafka.yaml:15: offsets.topic.replication.factor=1". It is empty unless a setting that loses records falls short.
+func (c Configuration) Weakness(r settings.Resolved) string {
+	if r.Weakest == nil || r.Weakest.Setting == settings.Idempotence {
+		return ""
+	}
+	return fmt.Sprintf("%s: %s=%s", r.Weakest.Place, c.NameOf(r.Weakest.Setting), r.Settings.Text(r.Weakest.Setting))
+}
+
+// NameOf is a key as it is spelled at PlaceOf.
+func (c Configuration) NameOf(key settings.Key) string {
+	place, written := c.PlaceOf(key)
+	name := string(key)
+	for _, s := range c.Sections {
+		if e, ok := s.Last(key); ok && written && e.Place == place {
+			name = cmp.Or(e.Name, name)
+		} else if !written {
+			name = cmp.Or(s.Slots[key].Name, name)
+		}
+	}
+	return name
+}
+
 // Partitions names those that have the layout, such as "partitions 1 and 2 of orders".
 func (c Configuration) Partitions() string {
 	which := "each partition"

@@ -29,7 +29,7 @@ var kafkaWords = []string{
 	"bootstrap.servers", "bootstrap-servers", "bootstrap_servers", "bootstrapservers", "metadata.broker.list",
 	"process.roles", "broker.id", "zookeeper.connect", "log.dirs", "advertised.listeners",
 	"connector.class", "key.converter", "value.converter", "key.serializer", "value.serializer", "mp.messaging.", "spring.cloud.stream", "processing.guarantee",
-	"producerconfig values:", "partitioncount:",
+	"producerconfig values:", "consumerconfig values:", "key.deserializer", "value.deserializer", "partitioncount:",
 }
 
 func containsAny(text string, words []string) bool {
@@ -58,7 +58,7 @@ var (
 	// codeWords are fewer, since most files are code.
 	codeWords = slices.Concat([]string{"kafka", "sarama", "franz-go", "aws_msk", "bootstrap.servers", "idempotence", "replication"}, code.Frameworks)
 	// otherKeys are read too, although they do not show Kafka.
-	otherKeys = []string{"spring_", "node.id", "timeout.ms", "lag.time", "application.id"}
+	otherKeys = []string{"spring_", "node.id", "timeout.ms", "lag.time", "application.id", "auto.commit", "auto_commit", "offset.reset", "offset_reset"}
 	// settingWords are in each mention that counts in a file without a word of Kafka, but for those of acks.
 	settingWords = []string{"nsync", "n_sync", "n-sync", "n.sync", "min.isr", "min_isr", "min-isr", "minisr", "unclean", "idempoten"}
 	settingPairs = [][2]string{{"replication", "topic"}, {"retries", "producer"}, {"flush", "messages"}, {"flight", "producer"}}
@@ -166,7 +166,7 @@ func isTestPipeline(file *text.File) bool {
 }
 
 // inLarge are what makes a file past the limit more than a log or data.
-var inLarge = []string{output.DumpHeader, "ReplicationFactor:", "kind: Kafka", `"kafka_topic"`, "min.insync.replicas", "bootstrap.servers"}
+var inLarge = []string{output.DumpHeader, output.ConsumerDumpHeader, "ReplicationFactor:", "kind: Kafka", `"kafka_topic"`, "min.insync.replicas", "bootstrap.servers"}
 
 // scanLarge refuses a file that has settings in it. It holds only a piece at a time.
 func scanLarge(name string, r io.Reader) error {

@@ -26,7 +26,7 @@ const useFlags = "give the settings as flags: --client, --acks, --idempotence, -
 var (
 	isSpec = regexp.MustCompile(`(?m)^format: *\d+\b|\A\{\s*"format": \d+,|^<testsuites `)
 	// specKey tells a spec from another program's file with a format.
-	specKey  = regexp.MustCompile(`(?mi)^(expect|cases|files|settings|bounds|events|title):|\A[{<]`)
+	specKey  = regexp.MustCompile(`(?mi)^(expect|cases|pipelines|files|settings|bounds|events|title):|\A[{<]`)
 	conflict = regexp.MustCompile(`(?m)^<{7} `)
 	// blocks are the forms with braces that would pass for properties, with every block run into one.
 	blocks = regexp.MustCompile(`(?m)^[ \t]*[\w."-]+[ \t]*[=:]?[ \t]*\{[ \t]*$`)
@@ -53,8 +53,8 @@ func IsSpec(file *text.File) bool {
 // readFile also returns the text to look for mentions in, even with an error.
 func readFile(whole source.Passage, env source.Env) (_ source.Passage, found source.Findings, err error) {
 	found, err = output.Read(whole)
-	if err != nil || len(found.Sections) > 0 {
-		whole.Log = strings.Contains(whole.Body, output.DumpHeader)
+	if err != nil || len(found.All()) > 0 {
+		whole.Log = containsAny(whole.Body, []string{output.DumpHeader, output.ConsumerDumpHeader})
 		return whole, found, err
 	}
 	parsed, err := configuration(whole)
@@ -123,7 +123,7 @@ func readProperties(text source.Passage, env source.Env) (found source.Findings)
 	all := slices.Concat(documents...)
 	if slices.ContainsFunc(all, func(p source.Pair) bool { return spring.Owns(p.Name) }) {
 		for _, ps := range documents {
-			found.Fragments = append(found.Fragments, source.Fragment{Text: text, Pairs: ps, Slot: source.PropertiesSlot(ps)})
+			found.Fragments = append(found.Fragments, source.Fragment{Text: text, Pairs: ps, Slot: source.PropertiesSlots(ps)})
 		}
 		found.Known, found.Kafka = true, true
 		return found
@@ -133,19 +133,12 @@ func readProperties(text source.Passage, env source.Env) (found source.Findings)
 			all[i].Name, all[i].Raw = strings.ReplaceAll(p.Name, `"`, ""), strings.Trim(strings.TrimSpace(p.Raw), `"'`)
 		}
 	}
-	found = products.Read(products.Input{Pairs: all, Placeholders: env.Placeholders(), Slot: func(prefix string) source.Slot {
-		slot := source.PropertiesSlot(all)
-		if own := slices.DeleteFunc(slices.Clone(all), func(p source.Pair) bool { return !strings.HasPrefix(p.Name, prefix) }); len(own) > 0 {
-			slot = source.PropertiesSlot(own)
-		}
-		slot.Before = prefix
-		return slot
-	}})
+	found = products.Read(products.Input{Pairs: all, Placeholders: env.Placeholders(), Slot: source.PropertiesSlots(all)})
 	if found.Known && !all.Has(source.ServerMarkers[:3]...) {
 		return own(text, found)
 	}
 	found.Join(containers.ReadVariables(text, all, env))
-	found.Join(flat.Read(text, all, flat.PropertiesSlot, env))
+	found.Join(flat.Read(text, all, flat.PropertiesSlot, source.PropertiesSlots(all), env))
 	return found
 }
 

@@ -114,7 +114,7 @@ func readPlain(doc source.Document, root *yamltree.Node, env source.Env) source.
 	if found.Known {
 		return own(doc.Passage, found)
 	}
-	found = flat.Read(doc.Passage, all, flat.DocumentSlot(doc, root), env)
+	found = flat.Read(doc.Passage, all, flat.DocumentSlot(doc, root), doc.Slots(root), env)
 	source.Scalars(yamltree.Field{Value: root}, func(f yamltree.Field) {
 		if text := doc.Embedded(f, cmp.Or(doc.Owner, doc.Name)); f.Value.Literal && source.HasMention(text) && !script.Has(text.Body) {
 			found.Join(readProperties(text, env))
@@ -131,7 +131,7 @@ func readDocument(doc source.Document, root *yamltree.Node, isApplication bool, 
 			Properties: func(text source.Passage) source.Findings { return readProperties(text, env) },
 		})
 	case isApplication:
-		return source.Findings{Fragments: []source.Fragment{{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: spring.Slot(doc, root)}}, Known: true, Kafka: true}, nil
+		return source.Findings{Fragments: []source.Fragment{{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: doc.Slots(root)}}, Known: true, Kafka: true}, nil
 	case containers.IsCompose(doc, root):
 		return source.Findings{Services: []source.Services{{Document: doc, Root: root}}, Known: true}, nil
 	case platforms.IsCloudFormation(root):
@@ -163,14 +163,14 @@ func helmError(text source.Passage, what string) error {
 func asFragments(text source.Passage) (fragments []source.Fragment, _ error) {
 	if !isYAML(text) {
 		for _, ps := range source.ParseProperties(text) {
-			fragments = append(fragments, source.Fragment{Text: text, Pairs: ps, Slot: source.PropertiesSlot(ps)})
+			fragments = append(fragments, source.Fragment{Text: text, Pairs: ps, Slot: source.PropertiesSlots(ps)})
 		}
 		return fragments, nil
 	}
 	roots, err := parseDocuments(text.Body)
 	doc := source.NewDocument(text)
 	for _, root := range roots {
-		fragments = append(fragments, source.Fragment{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: spring.Slot(doc, root)})
+		fragments = append(fragments, source.Fragment{Text: doc.Passage, Pairs: doc.Flatten(root), Slot: doc.Slots(root)})
 	}
 	return fragments, err
 }

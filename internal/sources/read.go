@@ -90,7 +90,7 @@ func (r *reader) readEach() error {
 		passage.Incidental = r.arrivals[passage.File] != named
 		found, err := readYAML(passage, r.env)
 		found.From(passage.File)
-		for _, s := range found.Sections {
+		for _, s := range found.All() {
 			s.Scope, s.Environment = passage.Environment, passage.Environment
 		}
 		r.keep(passage, found, err)
@@ -129,7 +129,7 @@ func (r *reader) take(whole source.Passage, found source.Findings, err error) er
 		return err
 	}
 	// Anything may have a key named "retries".
-	if whole.Incidental && len(found.Sections) > 0 && !showsKafka(file) && !kafkaFile.MatchString(whole.Name) {
+	if whole.Incidental && len(found.All()) > 0 && !showsKafka(file) && !kafkaFile.MatchString(whole.Name) {
 		found = source.Findings{Known: true}
 	}
 	found.From(file)
@@ -206,8 +206,8 @@ func (r *reader) idle() (warnings []string) {
 // usedFiles are those that have given something.
 func usedFiles(found source.Findings) map[*text.File]bool {
 	used := found.Sets()
-	for _, s := range found.Sections {
-		used[s.File] = true
+	for _, s := range found.All() {
+		used[s.File] = used[s.File] || !s.Unread
 	}
 	return used
 }

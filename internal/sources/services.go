@@ -125,12 +125,9 @@ func (all services) apply(found *source.Findings) {
 			found.InDoubt = append(found.InDoubt, own)
 		}
 		v.doubtTopics(found)
-		found.Consumers = found.Consumers || v.has(func(f codeFile) bool { return f.Consumes })
 	}
-	found.Sections = slices.DeleteFunc(found.Sections, func(s *source.Section) bool {
-		found.Consumers = found.Consumers || dropped[s]
-		return dropped[s]
-	})
+	found.Sections = slices.DeleteFunc(found.Sections, func(s *source.Section) bool { return dropped[s] })
+	all.applyToConsumers(found, ordered)
 }
 
 // nameClient gives a producer the build's client, if there is only one.
@@ -161,7 +158,7 @@ func (v *service) takeRelease(s *source.Section) {
 	if e.Text == "spring-cloud-stream" && v.build.SafeBinder {
 		e.Text = "spring-cloud-stream-5.0.2"
 	}
-	implied, _ := clients.Parse(e.Text) // The readers know their clients.
+	implied, _ := clients.Parse(e.Text) // The one name that it lacks, spring-kafka, is left with Java.
 	for _, c := range append([]builds.Client{v.build.Java}, v.build.Clients...) {
 		if library, ok := c.Library(); ok && library == implied.Library && c.Release != "" {
 			e.Text, e.Origin = e.Text+":"+c.Release, c.Place.String()

@@ -28,10 +28,12 @@ type Input struct {
 	Profile                         string
 	Overrides                       []settings.Override
 	Cluster                         *settings.Cluster
-	// Ignore lists places whose doubt is accepted: FILE, FILE:LINE, or "topic NAME" for one that cannot be checked.
+	// Ignore lists places whose doubt is accepted: FILE, FILE:LINE, or "topic NAME" or "consumer NAME" for one that cannot be checked.
 	Ignore []string
 	// Pins are digests of what was accepted, by the entry of Ignore or the From of a producer.
 	Pins map[string]string
+	// Pipelines: the pins also cover the lines that concern a consumer.
+	Pipelines bool
 	// Described are the producers of which a spec says what no file does.
 	Described []Producer
 	// AboutZones: the question has zone faults, so each layout of a topic is a configuration. Events
@@ -55,6 +57,8 @@ type Reading struct {
 	found               source.Findings
 	services            services
 	doubts, timerDoubts []fileDoubt
+	// OnlyConsumers: the files have nothing else.
+	OnlyConsumers bool
 }
 
 // Read reads the input's files.
@@ -83,27 +87,37 @@ func (in Input) read(set *fileSet) (*Reading, error) {
 	}
 	timers := slices.DeleteFunc(slices.Clone(found.Doubts), func(d source.Doubt) bool { return !d.IsTimer() })
 	found.Doubts = slices.DeleteFunc(found.Doubts, source.Doubt.IsTimer)
-	empty := len(in.Paths) > 0 && len(found.Sections)+len(found.InDoubt)+len(found.Doubts) == 0
-	switch paths := strings.Join(in.Paths, ", "); {
+	empty := len(in.Paths) > 0 && len(found.Sections)+len(found.InDoubt)+len(found.Doubts) == 0 && in.Cluster == nil
+	switch {
 	case in.Cluster != nil:
 		found.Sections = append(found.Sections, fromCluster(*in.Cluster)...)
-	case empty && found.Consumers:
-		return nil, fmt.Errorf("%s: it has only a consumer, and mc checks producers and topics; %s", paths, useFlags)
-	case empty && !found.Kafka:
-		return nil, fmt.Errorf("%s: nothing here describes a Kafka producer, broker or topic; %s", paths, useFlags)
+	case empty && !found.Kafka && found.Consumers == nil:
+		return nil, fmt.Errorf("%s: nothing here describes a Kafka producer, consumer, broker or topic; %s", strings.Join(in.Paths, ", "), useFlags)
 	}
 	all := slices.Concat(found.Sections, found.InDoubt)
-	return &Reading{set, found, services, localise(found.Doubts, all, services), localise(timers, all, services)}, nil
+	return &Reading{set, found, services, localise(found.Doubts, all, services), localise(timers, all, services), empty && found.Consumers != nil}, nil
+}
+
+// settled returns what all configurations of an input share, and the sections once flags and a spec have had their say.
+func (r *Reading) settled(in Input) (common Configuration, sections, inDoubt []*source.Section, err error) {
+	common = Configuration{acceptance: r.accept(in), doubts: r.doubts, timerDoubts: r.timerDoubts, opens: map[string]*settings.Open{}}
+	if common.Overrides, err = settings.Values(in.Overrides); err == nil {
+		sections, inDoubt, err = r.settle(in, common)
+	}
+	return common, sections, inDoubt, err
+}
+
+func (c *Configuration) share(common Configuration) {
+	c.Overrides, c.acceptance, c.doubts, c.timerDoubts, c.opens = common.Overrides, common.acceptance, common.doubts, common.timerDoubts, common.opens
 }
 
 // Configurations pairs each producer that in picks with each topic that it picks, and adds what is in doubt.
 func (r *Reading) Configurations(in Input) ([]Configuration, error) {
-	overrides, err := settings.Values(in.Overrides)
-	if err != nil {
-		return nil, err
+	if r.OnlyConsumers {
+		return nil, fmt.Errorf("%s: it has only a consumer, and this command checks producers and topics; for the consumer, run: %s",
+			strings.Join(in.Paths, ", "), r.PipelineCommand(in.Paths))
 	}
-	common := Configuration{Overrides: overrides, acceptance: r.accept(in), doubts: r.doubts, timerDoubts: r.timerDoubts, opens: map[string]*settings.Open{}}
-	sections, inDoubt, err := r.settle(in, common)
+	common, sections, inDoubt, err := r.settled(in)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +125,7 @@ func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 	if err != nil {
 		return nil, err
 	}
-	configurations, err := combine(sections, (&placer{in: in, overrides: overrides}).place(targets), in.Producers)
+	configurations, err := combine(sections, (&placer{in: in, overrides: common.Overrides}).place(targets), in.Producers)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +153,7 @@ func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 	}
 	for i := range configurations {
 		c := &configurations[i]
-		c.Overrides, c.acceptance, c.doubts, c.timerDoubts, c.opens = overrides, common.acceptance, r.doubts, r.timerDoubts, common.opens
+		c.share(common)
 		c.warnings = slices.Concat(r.found.Warnings, c.warnings)
 		if c.InDoubt != nil {
 			c.doubts = slices.DeleteFunc(slices.Clone(c.doubts), func(d fileDoubt) bool { return d.about == nil || !d.about(c.InDoubt) })
@@ -147,3 +161,6 @@ func (r *Reading) Configurations(in Input) ([]Configuration, error) {
 	}
 	return configurations, nil
 }
+
+// WasNamed reports whether a file was given by its name, so that a mistake in it refuses the input.
+func (r *Reading) WasNamed(file *text.File) bool { return r.arrivals[file] == named }

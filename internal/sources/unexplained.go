@@ -77,11 +77,14 @@ func (r *reader) doubtUnexplained() {
 	for _, s := range slices.Concat(r.found.Sections, r.found.InDoubt) {
 		described[s.File] = append(described[s.File], s.Role)
 	}
-	explain := r.found.Explainer()
+	explain, explainPipeline := r.found.Explainer(), r.found.PipelineExplainer()
 	for _, t := range slices.DeleteFunc(slices.Clone(r.texts), readText.saysNothing) {
 		doubts := explain(t.Passage)
 		if t.Incidental && !namesKafka(t.Passage) && !strings.Contains(strings.ToLower(t.File.Name), "kafka") {
 			doubts = slices.DeleteFunc(doubts, isCommon(t.Passage))
+		}
+		if !t.Log && !t.isBuild && (!t.Incidental || namesKafka(t.Passage) || r.found.Consumers != nil) {
+			r.found.PipelineDoubts = append(r.found.PipelineDoubts, explainPipeline(t.Passage)...)
 		}
 		for _, sign := range signsIn(t) {
 			if !t.refused && !slices.Contains(described[t.File], sign.role) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"kafkamc/check"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/sources/source"
@@ -15,7 +16,7 @@ import (
 	"kafkamc/invariants"
 )
 
-// Draft is a spec that holds each topic to the policy that it meets today.
+// Draft is a spec that holds each topic to the policy that it meets today, and each consumer to what it guarantees.
 type Draft struct {
 	// Resolved and met are those of the configurations.
 	Resolved       []settings.Resolved
@@ -30,6 +31,10 @@ type Draft struct {
 	pins        Pins
 	// doubts are about what is best-effort only because something is not known.
 	doubts []string
+
+	// chains has each consumer alone on each cluster, and gates what is expected of it.
+	chains []chain.Chain
+	gates  []gate
 }
 
 // NewDraft ignores whatever is in doubt, since the spec would not pass otherwise.
@@ -39,22 +44,33 @@ func NewDraft(input sources.Input, bounds check.Bounds) (*Draft, error) {
 	}
 	d := &Draft{input: input, limits: bounds, pins: Pins{}}
 	for reading, err := d.input.Read(); ; reading, err = reading.Again(d.input, reading.Files) {
-		if err == nil {
-			d.configurations, d.Resolved, err = reading.Resolve(d.input)
-		}
 		before := len(d.ignored)
 		if err == nil {
-			d.ignoreDoubts(reading)
+			err = d.read(reading)
 		}
-		switch anyRead := slices.ContainsFunc(d.configurations, func(c sources.Configuration) bool { return len(c.Sections) > 0 }); {
+		switch anyRead := d.configurations != nil || d.chains != nil; {
 		case d.ignored != nil && (err != nil || !anyRead):
 			return nil, fmt.Errorf("nothing was read that a gate could check; %s", d.ignored[0])
 		case err != nil:
 			return nil, err
 		case len(d.ignored) == before:
-			return d, d.pin()
+			return d, nil
 		}
 	}
+}
+
+// read leaves out the default configuration, if that is all that remains of what is ignored.
+func (d *Draft) read(reading *sources.Reading) (err error) {
+	if d.configurations, d.Resolved = nil, nil; !reading.OnlyConsumers {
+		if d.configurations, d.Resolved, err = reading.Resolve(d.input); err != nil {
+			return err
+		}
+	}
+	d.ignoreDoubts(reading)
+	if d.ignored != nil && !slices.ContainsFunc(d.configurations, func(c sources.Configuration) bool { return len(c.Sections) > 0 }) {
+		d.configurations, d.Resolved = nil, nil
+	}
+	return d.planChains(reading)
 }
 
 // pin reads the folders anew, as "mc verify" will: which files are kept depends on what is ignored.
@@ -69,21 +85,22 @@ func (d *Draft) pin() error {
 	return err
 }
 
-func (d *Draft) ignoreDoubts(reading *sources.Reading) {
-	ignore := func(u settings.Unread) {
-		if !slices.Contains(d.input.Ignore, u.Place) {
-			d.input.Ignore, d.ignored = append(d.input.Ignore, u.Place), append(d.ignored, u)
-		}
+func (d *Draft) ignore(u settings.Unread) {
+	if !slices.Contains(d.input.Ignore, u.Place) {
+		d.input.Ignore, d.ignored = append(d.input.Ignore, u.Place), append(d.ignored, u)
 	}
+}
+
+func (d *Draft) ignoreDoubts(reading *sources.Reading) {
 	seen := map[source.Place]bool{}
 	for i, c := range d.configurations {
 		doubts := c.Doubts(d.Resolved[i])
 		if doubts == nil && d.Resolved[i].Unchecked {
-			ignore(d.Resolved[i].Unread[0])
+			d.ignore(d.Resolved[i].Unread[0])
 		}
 		for _, doubt := range doubts {
 			if !seen[doubt.Place] && !d.input.Ignores(doubt.Place) {
-				ignore(settings.Unread{Place: reading.IgnoreEntry(doubt), Cause: doubt.Cause})
+				d.ignore(settings.Unread{Place: reading.IgnoreEntry(doubt), Cause: doubt.Cause})
 			}
 			seen[doubt.Place] = true
 		}
@@ -122,7 +139,7 @@ func (d *Draft) Decide(ctx context.Context, options check.Options, properties []
 			}
 		}
 	}
-	return nil
+	return cmp.Or(d.decideChains(ctx, judge.Checker), d.pin())
 }
 
 // Notes are what the user should know of the spec without reading it.

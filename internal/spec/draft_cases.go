@@ -95,7 +95,7 @@ func addCase(cases []draftCase, c draftCase, environment string) []draftCase {
 	if i < 0 {
 		i, cases = len(cases), append(cases, c)
 	}
-	cases[i].environments = append(cases[i].environments, globSpecial.ReplaceAllString(cmp.Or(environment, sources.Unnamed), `\$0`))
+	cases[i].environments = append(cases[i].environments, escapeGlob(cmp.Or(environment, sources.Unnamed)))
 	return cases
 }
 
@@ -137,7 +137,7 @@ func globs(some, all []string) (patterns []string) {
 		picked[family.FindString(name)]++
 	}
 	for _, name := range some {
-		pattern := globSpecial.ReplaceAllString(name, `\$0`)
+		pattern := escapeGlob(name)
 		if prefix := family.FindString(name); prefix != "" && picked[prefix] > 1 && picked[prefix] == members[prefix] {
 			pattern = prefix + "*"
 		}

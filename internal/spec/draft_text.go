@@ -25,14 +25,17 @@ func (d *Draft) Text() string {
 	if given != nil {
 		lines = append(lines, "settings: {"+strings.Join(given, ", ")+"}")
 	}
-	lines = append(lines, d.bounds(), fmt.Sprint("cover-all-topics: ", d.input.Topics == nil), "cases:")
+	lines = append(lines, d.bounds(), fmt.Sprint("cover-all-topics: ", d.input.Topics == nil))
+	if d.configurations != nil {
+		lines = append(lines, "cases:")
+	}
 	for _, c := range d.cases() {
 		lines = append(lines, c.lines()...)
 	}
 	for _, doubt := range d.doubts {
 		lines = append(lines, "# "+markup.Plain(doubt)+".")
 	}
-	return strings.Join(slices.Concat(lines, d.unreadLines(), d.pins.lines()), "\n") + "\n"
+	return strings.Join(slices.Concat(lines, d.pipelineLines(), d.unreadLines(), d.pins.lines()), "\n") + "\n"
 }
 
 func (c draftCase) lines() []string {
@@ -89,6 +92,9 @@ func (d *Draft) whatIfs() (pins []string) {
 	for _, c := range d.configurations {
 		producer, cluster := c.Describes()
 		producers, clusters = producers || producer, clusters || cluster
+	}
+	if d.Resolved == nil {
+		return nil
 	}
 	r := d.Resolved[0]
 	for key, described := range map[settings.Key]bool{settings.Client: producers, settings.RF: clusters, settings.Kafka: clusters} {

@@ -11,6 +11,7 @@ import (
 
 	"kafkamc/check"
 	"kafkamc/fault"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/spec/policy"
 	"kafkamc/internal/text/yamltree"
@@ -196,7 +197,7 @@ func readVerdict(f field) (check.Verdict, error) {
 func readKeys(list field) (keys []settings.Key, _ error) {
 	for _, f := range items(list) {
 		f.Name = "setting"
-		name, err := choice(f, settings.KeyNames()...)
+		name, err := choice(f, slices.Concat(settings.KeyNames(), chain.OpenKeys()[2:])...) // The first two are those of a producer too.
 		if err != nil {
 			return nil, err
 		}

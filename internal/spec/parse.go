@@ -17,7 +17,7 @@ import (
 
 var (
 	questionKeys = []string{"settings", "events", "files", "topic", "producer", "environment", "profile", "bounds", "ignore", "strict"}
-	specKeys     = slices.Concat([]string{"format", "title", "cover-all-topics", "producers", "pins"}, questionKeys, []string{"expect", "cases"})
+	specKeys     = slices.Concat([]string{"format", "title", "cover-all-topics", "producers", "pins"}, questionKeys, []string{"expect", "cases", "pipelines"})
 	caseKeys     = slices.Concat([]string{"name"}, questionKeys, []string{"expect"})
 )
 
@@ -48,7 +48,7 @@ func (s *Spec) read() error {
 	if shared.protocol, err = s.readProtocol(root); err != nil {
 		return err
 	}
-	var cases, expect field
+	var cases, pipelines, expect field
 	err = eachKey(root, shared.keys(specKeys, "protocol"), func(f field) (err error) {
 		switch f.Name {
 		case "format", "protocol":
@@ -63,6 +63,8 @@ func (s *Spec) read() error {
 			shared.input.Pins, err = readPins(f)
 		case "cases":
 			cases = f
+		case "pipelines":
+			pipelines, shared.input.Pipelines = f, true
 		case "expect":
 			expect = f
 		default:
@@ -75,12 +77,17 @@ func (s *Spec) read() error {
 	switch {
 	case err != nil:
 		return err
-	case cases.Value == nil:
-		return s.addCase("", root, shared, expect)
-	case expect.Value != nil:
+	case cases.Value != nil && expect.Value != nil:
 		return mistakef(expect, "in a spec with cases, each case has an expect of its own")
+	case cases.Value != nil:
+		err = s.readCases(cases, shared)
+	case expect.Value != nil || !shared.input.Pipelines:
+		err = s.addCase("", root, shared, expect)
 	}
-	return s.readCases(cases, shared)
+	if err != nil || !shared.input.Pipelines {
+		return err
+	}
+	return s.readPipelines(pipelines, shared)
 }
 
 // rootOf checks the version before anything else, since a newer spec may differ in any other way.

@@ -35,7 +35,7 @@ func (pins Pins) Add(in sources.Input, reading *sources.Reading) {
 		entries = append(entries, p.From)
 	}
 	for _, entry := range entries {
-		if digest := reading.Pin(entry, in.Pins[entry]); digest != "" && !strings.Contains(pins[entry], digest) {
+		if digest := reading.Pin(in, entry); digest != "" && !strings.Contains(pins[entry], digest) {
 			pins[entry] = strings.TrimPrefix(pins[entry]+"+"+digest, "+")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"kafkamc/check"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/text"
 	"kafkamc/internal/text/yamltree"
@@ -28,7 +29,8 @@ type Spec struct {
 	Title string
 	// Cases is never empty. A file without "cases" is one case without a name.
 	Cases []Case
-	// CoverAllTopics: each topic and producer in the files of Shared, or of a case, needs a case.
+	// CoverAllTopics: each topic and producer in the files of Shared, or of a case, needs a case. If the spec has
+	// pipelines, each consumer needs one.
 	CoverAllTopics bool
 	Shared         sources.Input
 
@@ -47,9 +49,11 @@ type Case struct {
 	Input sources.Input
 	// Question is set, in place of Input, in a spec about another protocol.
 	Question *check.Question
-	Bounds   check.Bounds
-	Expect   Expectation
-	Strict   bool
+	// Chain is set, besides Input, for one of the spec's pipelines. Bounds then only limit what may be expected.
+	Chain  *chain.Request
+	Bounds check.Bounds
+	Expect Expectation
+	Strict bool
 
 	// node is the mapping that holds "expect", and expect that key if it is there.
 	node   *yamltree.Node
@@ -91,14 +95,15 @@ func LoadAll(paths []string) ([]*Spec, error) {
 	}
 	for i, path := range found {
 		// A folder that a spec reads may hold other specs, whose mistakes still count.
-		if configs[text.Identity(path)] && !looksLikeSpec(path) {
+		if configs[text.Identity(path)] && !LooksLikeOne(path) {
 			failures[i] = nil
 		}
 	}
 	return specs, likeliestCause(failures)
 }
 
-func looksLikeSpec(path string) bool {
+// LooksLikeOne reports whether a file is meant as a spec, or is another of mc's own.
+func LooksLikeOne(path string) bool {
 	file, err := text.Open(path, path, maxBytes)
 	return err == nil && sources.IsSpec(file)
 }

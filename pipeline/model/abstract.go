@@ -12,9 +12,10 @@ import (
 // AbstractProperties are those that hold if they hold in the abstraction.
 var AbstractProperties explore.Set = 1<<NoAbortedRead | 1<<Atomic | 1<<NoHangingTransaction
 
-// CanAbstract reports whether the abstraction covers these faults. It does not if instances share an id, or a log can go back.
+// CanAbstract reports whether the abstraction covers these faults. It does not if instances share an id, a log
+// can go back, or the client commits by itself too.
 func (c *Config) CanAbstract(faults fault.Set) bool {
-	return c.Transactional() && c.IDs != PerPartition &&
+	return c.Transactional() && c.IDs != PerPartition && !c.AutoCommit &&
 		faults[fault.LoseInput]+faults[fault.LoseOutput]+faults[fault.LoseOffsets]+faults[fault.LoseState] == 0
 }
 

@@ -184,6 +184,7 @@ func (m *Model) abort(s *State, c Instance) {
 func (m *Model) aborted(s *State, c Instance) {
 	switch app := &s.Apps[c]; {
 	case app.Closing:
+		m.commitAutomatically(s, c)
 		m.exit(s, c)
 	case m.Rewind == Nowhere:
 		app.endBatch()

@@ -10,6 +10,9 @@ type Config struct {
 	Records, Partitions int
 
 	Commit Commit
+	// AutoCommit: the client also commits by itself, by the rule Timer, although Commit is not automatic.
+	AutoCommit bool
+	Timer      Commit
 	// External: the effect of a record is outside Kafka, so that no abort undoes it.
 	External bool
 	// Async: the application hands each record to another thread.
@@ -51,6 +54,8 @@ type Config struct {
 	GroupMetadata, StableOffsets bool
 	// StopsIfFenced: a send with an old epoch is fatal. Otherwise the producer tries to abort.
 	StopsIfFenced bool
+	// GoesOnIfFenced: the application then drops its batch without a seek, and takes a new producer. Otherwise it exits.
+	GoesOnIfFenced bool
 	// AbortsUnverified: offsets that fail verification only abort the transaction. Otherwise that error is fatal.
 	AbortsUnverified bool
 	AfterFailedSend  AfterFailedSend
@@ -137,6 +142,14 @@ const (
 
 // Transactional reports that offsets are committed in transactions.
 func (c *Config) Transactional() bool { return c.Commit == InTransaction }
+
+// rule is the one by which the client commits, if it is automatic.
+func (c *Config) rule() Commit {
+	if c.AutoCommit {
+		return c.Timer
+	}
+	return c.Commit
+}
 
 // NewGroupMatters reports that a group without a committed offset can behave differently from one at offset 0.
 func (c *Config) NewGroupMatters() bool { return c.ResetToLatest && !c.CommitsStart }

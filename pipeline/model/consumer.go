@@ -49,7 +49,7 @@ func (m *Model) deliver(c Instance, records Set[Record], to Offsets) {
 	for r := range records.All {
 		idle &^= only(m.PartitionOf(r))
 	}
-	switch consumer.Position = to; m.Commit {
+	switch consumer.Position = to; m.rule() {
 	case OnTimer:
 		consumer.Stored = consumer.Stored.with(to.without(idle))
 	case AtNextPoll:
@@ -146,7 +146,7 @@ func (m *Model) takeAssignment(s *State, c Instance) (committed Offsets) {
 	s.Safe.Group.Members[c].Accepted, s.Safe.Group.Members[c].Unsynced = 0, false
 	if revoked := consumer.Assigned &^ due; revoked != 0 {
 		// Java's cooperative consumer has committed when it joined, and does not do so again.
-		if m.CommitsOnRevoke && (m.Commit != InPoll || m.Protocol != Cooperative) {
+		if m.CommitsOnRevoke && (m.rule() != InPoll || m.Protocol != Cooperative) {
 			committed = m.commitAutomatically(s, c)
 		}
 		m.revoke(s, c, revoked)
@@ -176,7 +176,7 @@ func (m *Model) revoke(s *State, c Instance, partitions Set[Partition]) {
 
 // Committable is what an automatic commit of the instance would send now.
 func (c *Config) Committable(app *Application) Offsets {
-	if c.Commit == InPoll {
+	if c.rule() == InPoll {
 		return app.Consumer.Position
 	}
 	return app.Consumer.Stored
@@ -184,9 +184,16 @@ func (c *Config) Committable(app *Application) Offsets {
 
 // commitAutomatically returns the offsets that have changed in the group.
 func (m *Model) commitAutomatically(s *State, c Instance) Offsets {
-	offsets, before := m.Committable(&s.Apps[c]), s.Group.Committed
+	return s.commitByItself(c, m.Committable(&s.Apps[c]))
+}
+
+func (s *State) commitByItself(c Instance, offsets Offsets) Offsets {
+	app, before := &s.Apps[c], s.Group.Committed
 	if s.Group.commit(s.Group.Members[c].Accepted, offsets); s.Group.Committed == before {
 		return Offsets{}
+	}
+	if app.Attempt != NoAttempt && s.Group.Committed.with(app.To) == s.Group.Committed {
+		s.Group.CommittedBy[app.Attempt] = true
 	}
 	return offsets
 }
@@ -195,11 +202,11 @@ func (m *Model) commitAutomatically(s *State, c Instance) Offsets {
 func (m *Model) timerCommit(c Instance) Request {
 	app, g := &m.now.Apps[c], &m.now.Group
 	offsets := m.Committable(app)
-	if m.Commit == InPoll && app.Phase != Polling || g.Members[c].Accepted == 0 || g.Committed.with(offsets) == g.Committed {
+	if m.rule() == InPoll && app.Phase != Polling || g.Members[c].Accepted == 0 || g.Committed.with(offsets) == g.Committed {
 		return Request{}
 	}
 	for p := range offsets {
-		if m.Commit != InPoll && offsets[p] == g.Committed[p] {
+		if m.rule() != InPoll && offsets[p] == g.Committed[p] {
 			offsets[p] = NoOffset // These clients send only what has changed.
 		}
 	}
@@ -208,10 +215,10 @@ func (m *Model) timerCommit(c Instance) Request {
 
 func (m *Model) autoCommit(c Instance) {
 	if request := m.timerCommit(c); request.Action != 0 {
-		m.begin().Group.commit(request.Accepted, request.Offsets)
+		m.begin().commitByItself(c, request.Offsets)
 		m.emit(Step{Action: AutoCommit, Instance: c, Offsets: request.Offsets})
 	}
-	if app := &m.now.Apps[c]; m.Commit == AtNextPoll && app.Phase == Polling && app.Consumer.Stored != app.Consumer.Position {
+	if app := &m.now.Apps[c]; m.rule() == AtNextPoll && app.Phase == Polling && app.Consumer.Stored != app.Consumer.Position {
 		m.begin().Apps[c].Consumer.Stored = app.Consumer.Position
 		m.emit(Step{Action: PollAgain, Instance: c})
 	}

@@ -162,7 +162,9 @@ func (m *Model) drop(step Step, r Request) {
 		}
 		s := m.hold(&step, r)
 		app := &s.Apps[r.From]
-		if app.Producer.Busy = r.Action >= AddPartitions && r.Action <= SendOffsets; m.FailsOnDrop {
+		if r.Action != OffsetCommit {
+			app.Producer.Busy = r.Action >= AddPartitions && r.Action <= SendOffsets
+		} else if m.FailsOnDrop {
 			app.endBatch()
 			app.Consumer.Refused, s.Group.Rebalancing = true, true
 		}

@@ -130,6 +130,9 @@ func (g *Group) commit(accepted Set[Partition], offsets Offsets) Error {
 		return NotInGroup
 	}
 	g.Committed = g.Committed.with(offsets)
+	for i := range used(g.Pending[:]) {
+		g.Pending[i].Superseded |= offsets.Partitions()
+	}
 	return NoError
 }
 

@@ -118,7 +118,17 @@ func (m *Model) send(r Request) {
 	} else if s.Logs == m.now.Logs {
 		return
 	}
-	m.emit(step)
+	after := s.Apps[r.From].Phase
+	if m.emit(step); !m.AutoCommit || step.Error == NoError || after != Off && after != Replacing {
+		return
+	}
+	// The application gives up without a seek. Its consumer may yet commit the position, as it closes or polls again.
+	s = m.begin()
+	if step.Offsets = m.commitAutomatically(s, r.From); step.Offsets != (Offsets{}) {
+		m.sent(s, r)
+		m.receive(s, r, step.Error)
+		m.emit(step)
+	}
 }
 
 // deliverHeld leaves out a request that would change nothing, since that may as well never arrive.
@@ -167,6 +177,10 @@ func (m *Model) receive(s *State, r Request, err Error) {
 		m.sendFailed(s, c, err)
 	case r.Action == SendOffsets && (err == NotInGroup || err == InvalidState && m.AbortsUnverified):
 		m.abort(s, c)
+	case err == Fenced && m.GoesOnIfFenced:
+		app := &s.Apps[c]
+		s.endAttempt(app)
+		app.Phase, app.Todo, app.From, app.Producer = Replacing, 0, app.To, m.nextProducer(app.Producer)
 	default:
 		m.exit(s, c)
 	}

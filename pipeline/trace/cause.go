@@ -21,8 +21,8 @@ var causeRules = map[invariants.Property][]causeRule{
 		harm.rewoundLate, harm.logLost, harm.offsetsExpired, harm.readAgain,
 	},
 	model.NoAbortedRead:        {harm.seenAtOnce, harm.endedLate, harm.writtenLate, harm.logLost},
-	model.Atomic:               {harm.outsideKafka, harm.endedLate, harm.takenForRetry, harm.writtenLate, harm.logLost},
-	model.NoHangingTransaction: {harm.openedLate, harm.logLost},
+	model.Atomic:               {harm.outsideKafka, harm.committedOutside, harm.endedLate, harm.takenForRetry, harm.writtenLate, harm.logLost},
+	model.NoHangingTransaction: {harm.openedLate, harm.endedLate, harm.logLost},
 }
 
 func (h harm) cause() (int, string) {
@@ -137,7 +137,8 @@ func (m moment) givesUp(r model.Record) bool {
 
 func (h harm) notRewound() (int, string) {
 	stays := func(m moment) bool {
-		return m.config.Rewind == model.Nowhere && m.givesUp(h.record) && m.after.Apps[m.Instance].Phase != model.Off
+		fenced := m.config.GoesOnIfFenced && m.config.Rewind == model.ToBatch && m.Error == model.Fenced && m.Action != model.Produce
+		return (m.config.Rewind == model.Nowhere || fenced) && m.givesUp(h.record) && m.after.Apps[m.Instance].Phase != model.Off
 	}
 	return h.blame(h.lastWhere(stays), func(m moment) string {
 		return fmt.Sprintf("%s gives up the transaction with %s, and an abort does not move the consumer's position back (KAFKA-17582)", m.Instance, h.record)
@@ -155,11 +156,11 @@ func (h harm) committedEarly() (int, string) {
 			because = "this client commits a record before it returns it"
 		case c.Commit == model.Before:
 			because = "the application commits first"
-		case c.Commit == model.OnTimer:
+		case c.Commit == model.OnTimer || c.AutoCommit && c.Timer == model.OnTimer:
 			because = "this client commits whatever it has handed over, from another thread"
 		case c.Async:
 			because = "the record only waits for the worker thread"
-		case m.Action == model.Throw || m.Action == model.Expire:
+		case m.after.Apps[m.Instance].Phase == model.Off && !m.Late:
 			because = "closing the consumer commits everything that it has polled"
 		}
 		return fmt.Sprintf("the committed offset passes %s before it is handled, because %s", h.record, because)
@@ -240,6 +241,15 @@ func (h harm) outsideKafka() (int, string) {
 		return 0, ""
 	}
 	return h.seenAtOnce()
+}
+
+func (h harm) committedOutside() (int, string) {
+	outside := func(m moment) bool {
+		return m.Action != model.WriteMarker && m.after.Group.CommittedBy[h.attempt] && !m.before.Group.CommittedBy[h.attempt]
+	}
+	return h.blame(h.lastWhere(outside), func(moment) string {
+		return "the consumer commits the offset outside the transaction, because enable.auto.commit is on"
+	})
 }
 
 func (h harm) rewoundLate() (int, string) {

@@ -220,8 +220,12 @@ func (m moment) aftermath() string {
 	switch {
 	case after.Phase == model.Off && handlers && m.config.OnError == model.Die:
 		return "; the process dies"
-	case after.Phase == model.Off && m.Offsets != model.Offsets{}:
-		return "; on closing it auto-commits " + m.offsets(m.Offsets)
+	case after.Phase == model.Off && m.after.Group.Committed != m.before.Group.Committed:
+		return "; on closing it auto-commits " + m.offsets(m.config.Committable(before))
+	case after.Phase == model.Replacing && m.Offsets != model.Offsets{}:
+		return "; it drops the batch, and auto-commits " + m.offsets(m.Offsets)
+	case after.Phase == model.Replacing && m.Error == model.Fenced:
+		return "; it drops the batch"
 	case after.Phase == model.Off:
 		return "; it exits"
 	case m.Skips:

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 
 	"kafkamc/pipeline/model"
@@ -107,7 +108,7 @@ func (r Run) arguments(step model.Step) Args {
 		Skips: step.Skips, Epoch: int(request.Epoch), Attempt: int(request.Attempt),
 	}
 	if request.Action != 0 {
-		if a.Offsets = r.anyNumbers(request.Offsets); request.Action != step.Action {
+		if a.Offsets = r.anyNumbers(cmp.Or(step.Offsets, request.Offsets)); request.Action != step.Action {
 			a.Request = request.Action.String()
 		}
 		if request.Action == model.Produce {

@@ -101,6 +101,8 @@ func Obstacle(c Counterexample) string {
 		return "replay has the consumers of java, librdkafka and kafka-go"
 	case client.Library == clients.Java && config.AfterFailedSend == model.Stop:
 		return "replay runs the Java client that comes with the brokers"
+	case config.AutoCommit:
+		return "replay cannot steer automatic commits beside the application's own"
 	case config.Protocol != model.Eager:
 		return "replay can steer only an eager rebalance"
 	case client.Library == clients.Librdkafka && config.Transactional() && !config.GroupMetadata:

@@ -2,6 +2,7 @@
 package code
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,10 @@ type Signs struct {
 	// Creates is where it creates a topic, or gives the replicas of one.
 	Creates  source.Place
 	Consumes bool
+	// Reads is where it surely uses a consumer, and BuildsConsumer where it makes one with settings of its own.
+	Reads, BuildsConsumer source.Place
+	// ConsumerSettings are the lines that may set something of a consumer.
+	ConsumerSettings []source.Doubt
 	// ImportsJVMClient: it has an import from one.
 	ImportsJVMClient bool
 	// NamesTopics: it may send to other topics than a default one.
@@ -75,8 +80,8 @@ var (
 	}
 )
 
-// Frameworks are how code sends through one, without naming Kafka. They are in lower case.
-var Frameworks = []string{"streambridge", "@outgoing", "@output(", "emitter<"}
+// Frameworks are how code sends or reads through one, without naming Kafka. They are in lower case.
+var Frameworks = []string{"streambridge", "@outgoing", "@output(", "emitter<", "@incoming"}
 
 // Read finds the signs in a file.
 func Read(text source.Passage) (s Signs) {
@@ -97,6 +102,12 @@ func Read(text source.Passage) (s Signs) {
 			}
 		}
 		note(&s.Creates, creates, line, i+1)
+		note(&s.Reads, reads, line, i+1)
+		note(&s.BuildsConsumer, buildsConsumer, line, i+1)
+		if d := consumerSetting(line); d.Keys != nil {
+			d.Place, d.Cause = text.Place(i+1), "the code may set "+string(d.Keys[0])
+			s.ConsumerSettings = append(s.ConsumerSettings, d)
+		}
 		s.Consumes = s.Consumes || consumes.MatchString(line)
 		for _, o := range options {
 			if o.pattern.MatchString(line) {
@@ -110,15 +121,18 @@ func Read(text source.Passage) (s Signs) {
 	if s.Builds.File != nil && passesOn.MatchString(text.Body) {
 		s.Sends, s.Builds = s.Builds, source.Place{}
 	}
+	if s.Reads = cmp.Or(s.Reads, s.BuildsConsumer); passesOnToConsumer.MatchString(text.Body) {
+		s.BuildsConsumer = source.Place{}
+	}
 	s.ImportsJVMClient = jvmImport.MatchString(text.Body)
 	s.NamesTopics = strings.Contains(text.Body, ".send(") || strings.Contains(text.Body, "@SendTo")
 	return s
 }
 
-var fragments = []string{
+var fragments = slices.Concat(source.PipelineWords, []string{
 	"produc", "kafka", "kgo.", "stream", "@", "emitter", "consum", "topic", "cfncluster", "replica", "acks", "idempot", "transactional", "guarantee",
-	"flight", "maxopen", "retr", "deadletter",
-}
+	"flight", "maxopen", "retr", "deadletter", "seekto",
+})
 
 // mayShow spares most lines the patterns.
 func mayShow(line string) bool {

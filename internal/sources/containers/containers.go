@@ -107,13 +107,13 @@ func readBroker(c container) (s *source.Section, quorum string) {
 	s = d.Section(taken, c.slot)
 	skipsVariables := c.mounted != nil && prefix == bitnamiPrefix
 	if skipsVariables {
-		s.Entries, s.Timers = nil, nil
+		s.Entries, s.Timers, s.Internal = nil, nil, nil
 	}
 	for _, p := range stray {
 		d.WarnIfMeant(s, p)
 	}
 	s.DescribeNode(taken, c.placeholders, strings.TrimSpace(c.text.File.Name+" "+c.name))
-	if skipsVariables {
+	if s.Node.Packaged = true; skipsVariables {
 		s.Placement = source.Placement{}
 	}
 	if image.release != "" {
@@ -208,6 +208,9 @@ func (c container) readProducts() source.Findings {
 // product reads the keys of a worker or a connector that has a name.
 func product(name string, pairs source.Pairs, p *source.Placeholders) source.Findings {
 	found := products.Read(products.Input{Pairs: pairs, Placeholders: p, Slot: func(string) source.Slot { return source.Slot{} }})
+	for _, s := range found.Consumers {
+		s.App = name
+	}
 	for _, s := range found.Sections {
 		s.Name = name
 		if s.Creator != nil {

@@ -108,7 +108,7 @@ func readConfigMap(doc source.Document, object *yamltree.Node, env source.Env, r
 	}
 	text := doc.Passage
 	text.Owner, text.Name = owner, "data"
-	more := flat.Read(text, single, func(source.Pairs) source.Slot { return slot }, env)
+	more := flat.Read(text, single, func(source.Pairs) source.Slot { return slot }, func(string) source.Slot { return source.Slot{} }, env)
 	// An address alone is handed to any client, and is no producer of its own.
 	more.Sections = slices.DeleteFunc(more.Sections, func(s *source.Section) bool { return s.Presumed })
 	found.Join(more)

@@ -33,6 +33,9 @@ func strimziCluster(doc source.Document, object *yamltree.Node, env source.Env) 
 		if v, err := release.Parse(number); err == nil && !release.Of(v, false).ELRByDefault {
 			s.Add(settings.ELR, "false", settings.RankImplied, doc.Place(held.Line).String())
 		}
+		if v, err := release.Parse(number); err == nil && v.Before(release.V(4, 0, 0)) {
+			s.Internal = append(s.Internal, d.TakeForPipeline(s, source.TransactionVersion, source.Pair{Raw: "1", Place: doc.Place(held.Line)}))
+		}
 	}
 	return s
 }

@@ -2,11 +2,13 @@
 package flat
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"kafkamc/internal/settings"
+	"kafkamc/internal/sources/products"
 	"kafkamc/internal/sources/source"
 	"kafkamc/internal/text/yamltree"
 )
@@ -41,8 +43,8 @@ func DocumentSlot(doc source.Document, root *yamltree.Node) SlotFinder {
 	return func(ps source.Pairs) source.Slot { return doc.Slot(root, strings.TrimSuffix(outermostPrefix(ps), ".")) }
 }
 
-// Read finds the server and the producers among the pairs.
-func Read(text source.Passage, all source.Pairs, slot SlotFinder, env source.Env) (found source.Findings) {
+// Read finds the server, the producers and the consumers among the pairs.
+func Read(text source.Passage, all source.Pairs, slot SlotFinder, slots func(prefix string) source.Slot, env source.Env) (found source.Findings) {
 	isServer, isClient := whose(text, all)
 	var server, client source.Pairs
 	for _, p := range all {
@@ -75,6 +77,14 @@ func Read(text source.Passage, all source.Pairs, slot SlotFinder, env source.Env
 		found.Join(readProducer(text, g, isClient, slot, env))
 	}
 	noteTopics(found.Sections, all)
+	if found.Kafka || strings.Contains(strings.ToLower(text.Name), "consumer") && all.Has("enable.auto.commit", "auto.offset.reset") {
+		consumers := products.PlainConsumers(products.Input{Pairs: all, Placeholders: env.Placeholders(), Slot: slots})
+		for _, s := range consumers.Consumers {
+			nameClient(s, text, unprefixed(all))
+			s.App, found.Known = strings.TrimSuffix(text.Name, filepath.Ext(text.Name)), true
+		}
+		found.Join(consumers)
+	}
 	return found
 }
 
@@ -114,13 +124,11 @@ func readProducer(text source.Passage, g group, isClient bool, slot SlotFinder, 
 	found.Kafka = found.Known
 	if _, other := source.Whose(g.prefix); other || g.pairs.Has(consumerMarkers...) && !producing {
 		found.ExplainTimers(g.timers...)
-		found.Consumers = found.Kafka
 		return found
 	}
 	d := source.Dialect{Vocabulary: source.JavaKeys, Rank: settings.RankFile, Placeholders: env.Placeholders()}
 	d.Mixed, d.Open = true, text.IsDocument || g.prefix != ""
-	marker, isLibrdkafka := g.pairs.Last(librdkafkaMarkers...)
-	isLibrdkafka = isLibrdkafka && !g.pairs.Has(javaMarkers...)
+	isLibrdkafka := g.pairs.Has(librdkafkaMarkers...) && !g.pairs.Has(javaMarkers...)
 	if isLibrdkafka {
 		d.Vocabulary = source.LibrdkafkaKeys
 	}
@@ -142,17 +150,27 @@ func readProducer(text source.Passage, g group, isClient bool, slot SlotFinder, 
 	if connects && text.Owner == "" {
 		s.Scope = text.Name // It is a whole producer, and no part of the one in the next file.
 	}
-	switch java, isJava := g.pairs.Last(javaMarkers...); {
-	case isLibrdkafka:
-		s.Add(settings.Client, "librdkafka", settings.RankImplied, marker.Place.String()+" ("+marker.Name+")")
+	nameClient(s, text, g.pairs)
+	found.Add(s)
+	return found
+}
+
+// nameClient goes by the keys that only one client has.
+func nameClient(s *source.Section, text source.Passage, ps source.Pairs) {
+	ofJava, ofLibrdkafka := javaMarkers, librdkafkaMarkers
+	if s.Role == source.Consumer {
+		ofJava, ofLibrdkafka = slices.Concat(ofJava, consumerMarkers[1:]), append(slices.Clip(ofLibrdkafka), string(source.AutoStore))
+	}
+	java, isJava := ps.Last(ofJava...)
+	switch marker, isLibrdkafka := ps.Last(ofLibrdkafka...); {
 	case isJava:
 		s.Add(settings.Client, "java", settings.RankImplied, java.Place.String()+" ("+java.Name+")")
+	case isLibrdkafka:
+		s.Add(settings.Client, "librdkafka", settings.RankImplied, marker.Place.String()+" ("+marker.Name+")")
 	case !text.HasExtension(".properties") && text.File.Path != "" && !strings.Contains(text.Body, "micronaut"):
 		s.Doubts = []source.Doubt{{
 			Place: text.Place(1), Keys: []settings.Key{settings.Client},
 			Cause: text.Title() + " does not show which client reads it, and their defaults differ",
 		}}
 	}
-	found.Add(s)
-	return found
 }

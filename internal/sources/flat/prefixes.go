@@ -89,3 +89,11 @@ func outermostPrefix(ps source.Pairs) string {
 	}
 	return slices.MinFunc(prefixes, func(a, b string) int { return len(a) - len(b) })
 }
+
+// unprefixed has each key that groupByPrefix knows by its own name.
+func unprefixed(all source.Pairs) (ps source.Pairs) {
+	for _, g := range groupByPrefix(all) {
+		ps = append(ps, g.pairs...)
+	}
+	return ps
+}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
+	"kafkamc/internal/sources/source"
 )
 
 const (
@@ -39,6 +41,9 @@ func describeBrokers(ctx context.Context, admin *kadm.Client, cluster *settings.
 	cluster.ZooKeeper = slices.ContainsFunc(answers, usesZooKeeper)
 	cluster.Releases = releases(answers)
 	cluster.ELR = elrEnabled(answers)
+	if level, known := finalized(answers, string(source.TransactionVersion)); known {
+		cluster.TransactionVersion = max(level, 1) // Version 0 has the same rules.
+	}
 	return nil
 }
 
@@ -46,11 +51,11 @@ func describeBrokers(ctx context.Context, admin *kadm.Client, cluster *settings.
 func describeTimers(ctx context.Context, admin *kadm.Client, brokers kadm.BrokerDetails) (all []map[string]string) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	described, _ := admin.DescribeBrokerConfigs(ctx, brokers.NodeIDs()...) // No verdict depends on a timer.
+	described, _ := admin.DescribeBrokerConfigs(ctx, brokers.NodeIDs()...) // What they do not tell stays open.
 	for _, broker := range described {
 		configs := map[string]string{}
 		for _, config := range broker.Configs {
-			if config.Value != nil && (settings.Key(config.Key).IsTimer() || config.Key == "process.roles") {
+			if key := settings.Key(config.Key); config.Value != nil && (key.IsTimer() || key == "process.roles" || slices.Contains(source.InternalKeys, key)) {
 				configs[config.Key] = *config.Value
 			}
 		}
@@ -122,18 +127,22 @@ func highestMetadataVersion(versions *kversion.Versions) (level int16) {
 	return level
 }
 
-// elrEnabled reads the newest finalized features. A feature that is off is not listed among them.
 func elrEnabled(answers []*kmsg.ApiVersionsResponse) *bool {
-	newest := answers[0]
-	for _, answer := range answers {
-		if answer.FinalizedFeaturesEpoch > newest.FinalizedFeaturesEpoch {
-			newest = answer
+	if level, known := finalized(answers, elrFeature); known {
+		return new(level > 0)
+	}
+	return nil
+}
+
+// finalized reads the newest finalized features. A feature that is off is not listed among them.
+func finalized(answers []*kmsg.ApiVersionsResponse, feature string) (level int, known bool) {
+	newest := slices.MaxFunc(answers, func(a, b *kmsg.ApiVersionsResponse) int {
+		return cmp.Compare(a.FinalizedFeaturesEpoch, b.FinalizedFeaturesEpoch)
+	})
+	for _, f := range newest.FinalizedFeatures {
+		if f.Name == feature {
+			level = int(f.MaxVersionLevel)
 		}
 	}
-	if len(newest.FinalizedFeatures) == 0 {
-		return nil
-	}
-	return new(slices.ContainsFunc(newest.FinalizedFeatures, func(f kmsg.ApiVersionsResponseFinalizedFeature) bool {
-		return f.Name == elrFeature && f.MaxVersionLevel > 0
-	}))
+	return level, len(newest.FinalizedFeatures) > 0
 }

@@ -29,6 +29,8 @@ type Options struct {
 	CommandConfig string
 	// Topic is the one topic to read. If it is empty, all but Kafka's internal topics are read.
 	Topic string
+	// Pipelines adds the topics of offsets and of transactions, where they exist and may be described.
+	Pipelines bool
 }
 
 // Read asks a cluster for its release, its features, its topics, its racks and its timers.
@@ -60,7 +62,7 @@ func read(ctx context.Context, options Options, patience time.Duration) (*settin
 	defer client.Close()
 
 	cluster := &settings.Cluster{Origin: "cluster " + seeds[0]}
-	if err := describe(ctx, client, options.Topic, cluster); err != nil {
+	if err := describe(ctx, client, options, cluster); err != nil {
 		if ctx.Err() != nil {
 			return nil, fmt.Errorf("%s: %w", cluster.Origin, context.Cause(ctx))
 		}
@@ -69,7 +71,7 @@ func read(ctx context.Context, options Options, patience time.Duration) (*settin
 	return cluster, nil
 }
 
-func describe(ctx context.Context, client *kgo.Client, topic string, cluster *settings.Cluster) error {
+func describe(ctx context.Context, client *kgo.Client, options Options, cluster *settings.Cluster) error {
 	// A ping tries each bootstrap server once, so a wrong setting fails without a round of retries.
 	if err := client.Ping(ctx); err != nil {
 		return err
@@ -85,8 +87,14 @@ func describe(ctx context.Context, client *kgo.Client, topic string, cluster *se
 	if err := describeBrokers(ctx, admin, cluster); err != nil {
 		return err
 	}
-	if cluster.Topics, err = describeTopics(ctx, client, metadata.Brokers.NodeIDs(), topic); err != nil {
+	if cluster.Topics, err = describeTopics(ctx, client, metadata.Brokers.NodeIDs(), options.Topic); err != nil {
 		return err
+	}
+	for _, name := range []string{"__consumer_offsets", "__transaction_state"} {
+		if options.Pipelines && name != options.Topic {
+			own, _ := describeTopics(ctx, client, metadata.Brokers.NodeIDs(), name) // Without it, the brokers' keys count.
+			cluster.Topics = append(cluster.Topics, own...)
+		}
 	}
 	describeRacks(ctx, client, metadata.Brokers, cluster)
 	cluster.Brokers = describeTimers(ctx, admin, metadata.Brokers)

@@ -15,8 +15,11 @@ import (
 	"kafkamc/internal/sources/source"
 )
 
-// DumpHeader is what the Java producer logs above its configuration.
-const DumpHeader = "ProducerConfig values:"
+// What the Java producer and consumer log above their configuration.
+const (
+	DumpHeader         = "ProducerConfig values:"
+	ConsumerDumpHeader = "ConsumerConfig values:"
+)
 
 var (
 	// A collector may put its own prefix before each line.
@@ -27,7 +30,7 @@ var (
 	escapedLines = strings.NewReplacer(`\r`, "", `\n`, "\n", `\t`, "\t", "#012", "\n", "#011", "\t")
 )
 
-// A dump is the configuration that one producer logged.
+// A dump is the configuration that one client logged.
 type dump struct {
 	header source.Place
 	pairs  source.Pairs
@@ -48,7 +51,7 @@ func readDumps(text source.Passage) (found source.Findings) {
 	}
 	// An application may build thousands of producers alike, and each restart logs them again.
 	alike, named := map[string]*source.Section{}, map[string]bool{}
-	for _, d := range findDumps(text) {
+	for _, d := range findDumps(text, DumpHeader) {
 		signature := d.signature()
 		s := d.section()
 		if first := alike[signature]; first != nil {
@@ -69,7 +72,7 @@ func readDumps(text source.Passage) (found source.Findings) {
 	return found
 }
 
-func findDumps(text source.Passage) []*dump {
+func findDumps(text source.Passage, header string) []*dump {
 	var dumps []*dump
 	// open is the dump being read, and unversioned indexes the first that has no release yet.
 	var open *dump
@@ -80,7 +83,7 @@ func findDumps(text source.Passage) []*dump {
 			continue
 		}
 		open = nil
-		if before, rest, ok := strings.Cut(line, DumpHeader); ok && !source.Comment.MatchString(before) {
+		if before, rest, ok := strings.Cut(line, header); ok && !source.Comment.MatchString(before) {
 			open = &dump{header: place}
 			dumps = append(dumps, open)
 			for inner := range strings.Lines(escapedLines.Replace(rest)) {
@@ -108,7 +111,8 @@ func (d *dump) addLine(line string, place source.Place) bool {
 		return blankDumpLine.MatchString(line)
 	}
 	_, wanted := source.JavaKeys.Key(parts[1])
-	if (wanted || strings.HasSuffix(parts[1], ".timeout.ms") || parts[1] == "client.id" || parts[1] == "transactional.id") && !d.pairs.Has(parts[1]) {
+	wanted = wanted || strings.HasSuffix(parts[1], ".timeout.ms") || slices.Contains(consumerKeys, settings.Key(parts[1]))
+	if (wanted || parts[1] == "client.id" || parts[1] == "transactional.id") && !d.pairs.Has(parts[1]) {
 		d.pairs = append(d.pairs, source.Pair{Name: parts[1], Raw: strings.TrimSpace(parts[2]), Place: place})
 	}
 	return true

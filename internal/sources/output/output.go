@@ -8,6 +8,7 @@ func Read(text source.Passage) (source.Findings, error) {
 	found := readDumps(text)
 	described, err := readDescriptions(text)
 	found.Join(described)
+	found.Join(readConsumerDumps(text))
 	for _, s := range found.Sections {
 		s.Scope = text.Name // Each paste may be from another cluster.
 	}

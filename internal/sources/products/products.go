@@ -1,4 +1,4 @@
-// Package products reads the producers that come inside a framework or a program, and the topics
+// Package products reads the producers and consumers that come inside a framework or a program, and the topics
 // that those create. Each is a row that says where its keys are.
 package products
 

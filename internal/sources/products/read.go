@@ -3,6 +3,7 @@ package products
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,33 +25,53 @@ type Input struct {
 
 // Read finds the products' producers. The findings are not Known if no product has these keys.
 func Read(in Input) (found source.Findings) {
-	lines, byName := make([]string, len(in.Pairs)), map[string]source.Pairs{}
-	for i, p := range in.Pairs {
-		lines[i], byName[p.Name] = p.Name+"="+strings.TrimSpace(p.Raw), append(byName[p.Name], p)
+	lines, byName := in.lines(), map[string]source.Pairs{}
+	for _, p := range in.Pairs {
+		byName[p.Name] = append(byName[p.Name], p)
 	}
 	for _, p := range products {
 		if p.spring != in.Spring || found.Known && !in.Spring {
 			continue
 		}
-		done := map[string]bool{}
-		for i, line := range lines {
-			groups := p.marker.FindStringSubmatchIndex(line)
-			if groups == nil {
-				continue
-			}
-			one := instance{p, in, byName, func(template string) string { return string(p.marker.ExpandString(nil, template, line, groups)) }}
-			if name := one.fill(p.name); !done[name] {
-				found.Known, found.Kafka, done[name] = true, true, true
-				if one.produces(lines) {
-					found.Join(one.read(in.Pairs[i].Place))
-				}
+		for fill, marker := range matches(p.marker, p.name, lines) {
+			found.Known, found.Kafka = true, true
+			if one := (instance{p, in, byName, fill}); one.produces(lines) {
+				found.Join(one.read(in.Pairs[marker].Place))
 			}
 		}
 	}
 	if found.Known { // Without a prefix, it is a worker's own.
 		found.ExplainTimers(byName[string(settings.RequestTimeout)]...)
 	}
+	if found.Known && !in.Spring {
+		found.Join(Consumers(in))
+	}
 	return found
+}
+
+// lines are the pairs as KEY=VALUE.
+func (in Input) lines() (lines []string) {
+	for _, p := range in.Pairs {
+		lines = append(lines, p.Name+"="+strings.TrimSpace(p.Raw))
+	}
+	return lines
+}
+
+// matches yields the first line that gives each name, with a function that puts its groups into a template.
+func matches(marker *regexp.Regexp, name string, lines []string) iter.Seq2[func(string) string, int] {
+	return func(yield func(func(string) string, int) bool) {
+		done := map[string]bool{}
+		for i, line := range lines {
+			groups := marker.FindStringSubmatchIndex(line)
+			fill := func(template string) string { return string(marker.ExpandString(nil, template, line, groups)) }
+			if groups == nil || done[fill(name)] {
+				continue
+			}
+			if done[fill(name)] = true; !yield(fill, i) {
+				return
+			}
+		}
+	}
 }
 
 // An instance is one producer of a product. fill puts its marker's groups into a template.
@@ -65,8 +86,7 @@ func (one instance) produces(lines []string) bool {
 	if _, other := source.Whose(one.fill(one.name)); other && one.client == "dotnet" {
 		return false
 	}
-	unless, err := regexp.Compile(one.fill(one.unless))
-	return one.unless == "" || err != nil || !slices.ContainsFunc(lines, unless.MatchString)
+	return !excluded(one.fill(one.unless), lines)
 }
 
 func (one instance) read(marker source.Place) (found source.Findings) {
@@ -76,6 +96,11 @@ func (one instance) read(marker source.Place) (found source.Findings) {
 	one.noteInert(s)
 	if one.writes != "" {
 		s.NoteTopics(slices.Concat(one.byName[one.fill(one.writes)], one.byName["%prod."+one.fill(one.writes)]))
+	}
+	for _, place := range one.places {
+		for _, id := range slices.Concat(one.byName[one.fill(place.prefix)+"transactional.id"], one.byName[one.fill(place.prefix)+"TransactionalId"]) {
+			s.NoteTransactionalID(id)
+		}
 	}
 	if one.client == "kafka-streams" {
 		one.noteGuarantee(s)

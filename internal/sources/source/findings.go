@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/text"
@@ -31,8 +32,9 @@ type Findings struct {
 	Objects []string
 	// Known: the text is in a form that mc knows. Kafka: it is about Kafka too, whether or not it sets anything.
 	Known, Kafka bool
-	// Consumers: it has one, and mc checks none.
-	Consumers bool
+	// Consumers and PipelineDoubts concern only pipelines, so they are kept apart from Sections and Doubts.
+	Consumers      []*Section
+	PipelineDoubts []Doubt
 	Account
 }
 
@@ -58,7 +60,8 @@ func (f *Findings) AddInDoubt(role Role, name string, d Doubt) {
 type Fragment struct {
 	Text  Passage
 	Pairs Pairs
-	Slot  Slot
+	// Slot says where a key with this prefix would go. It is nil for variables.
+	Slot func(prefix string) Slot
 	// Variables: the keys are the environment of Container.
 	Variables bool
 	Container string
@@ -75,8 +78,8 @@ type Companion struct {
 
 // An Account says what became of the lines that were read. Whatever else looks like a setting is doubt.
 type Account struct {
-	claims []claim
-	timers []Place
+	claims              []claim
+	timers, forPipeline []Place
 }
 
 type claim struct {
@@ -119,6 +122,14 @@ func (f *Findings) Add(s *Section) {
 	f.Join(Findings{Sections: []*Section{s}, Account: s.Account, Known: true, Kafka: true})
 }
 
+// AddConsumer adds a consumer, with its account.
+func (f *Findings) AddConsumer(s *Section) {
+	f.Join(Findings{Consumers: []*Section{s}, Account: s.Account})
+}
+
+// All are the sections and the consumers.
+func (f *Findings) All() []*Section { return slices.Concat(f.Sections, f.Consumers) }
+
 // Join adds more findings.
 func (f *Findings) Join(more Findings) {
 	f.Sections, f.Warnings = append(f.Sections, more.Sections...), append(f.Warnings, more.Warnings...)
@@ -127,12 +138,13 @@ func (f *Findings) Join(more Findings) {
 	f.Objects, f.claims = append(f.Objects, more.Objects...), append(f.claims, more.claims...)
 	f.timers, f.Parts = append(f.timers, more.timers...), append(f.Parts, more.Parts...)
 	f.InDoubt, f.Refusals = append(f.InDoubt, more.InDoubt...), append(f.Refusals, more.Refusals...)
-	f.Known, f.Kafka, f.Consumers = f.Known || more.Known, f.Kafka || more.Kafka, f.Consumers || more.Consumers
+	f.Consumers, f.forPipeline = append(f.Consumers, more.Consumers...), append(f.forPipeline, more.forPipeline...)
+	f.Known, f.Kafka = f.Known || more.Known, f.Kafka || more.Kafka
 }
 
 // From notes the file of each section that has none yet, and puts it in the scope of that file's folder.
 func (f *Findings) From(file *text.File) {
-	for _, s := range f.Sections {
+	for _, s := range f.All() {
 		if s.File == nil {
 			s.File, s.Scope = file, filepath.Join(filepath.Dir(file.Name), s.Scope)
 		}

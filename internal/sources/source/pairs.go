@@ -69,6 +69,11 @@ func (d Dialect) Section(ps Pairs, slot Slot) *Section {
 		slot.Name = d.spelling(t.Name)
 		s.Slots[t.Key] = slot
 	}
+	for _, key := range InternalKeys {
+		if slot.Name = d.spelling(string(key)); d.Role == Broker {
+			s.Slots[key] = slot
+		}
+	}
 	for _, p := range ps {
 		d.Replace(s, p)
 	}
@@ -84,6 +89,9 @@ func (d Dialect) Replace(s *Section, p Pair) {
 		d.WarnIfMeant(s, p)
 	}
 	d.ReplaceTimer(s, p)
+	if key := settings.Key(p.Name); d.Role == Broker && slices.Contains(InternalKeys, key) {
+		s.Internal = append(slices.DeleteFunc(s.Internal, func(e Entry) bool { return e.Key == key }), d.TakeForPipeline(s, key, p))
+	}
 	if !d.Open && d.Role != Producer {
 		s.ExplainTimers(p) // A broker has a request.timeout.ms of its own.
 	}

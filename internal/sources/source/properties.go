@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/magiconair/properties"
@@ -76,4 +77,16 @@ func PropertiesSlot(ps Pairs) Slot {
 		}
 	}
 	return Slot{Place: anchor.Place, Below: true, Between: "="}
+}
+
+// PropertiesSlots puts a key with some prefix beside the pairs that have it too.
+func PropertiesSlots(ps Pairs) func(prefix string) Slot {
+	return func(prefix string) Slot {
+		slot := PropertiesSlot(ps)
+		if own := slices.DeleteFunc(slices.Clone(ps), func(p Pair) bool { return !strings.HasPrefix(p.Name, prefix) }); len(own) > 0 {
+			slot = PropertiesSlot(own)
+		}
+		slot.Before = prefix
+		return slot
+	}
 }

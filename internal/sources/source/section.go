@@ -18,9 +18,10 @@ const (
 	Producer Role = iota
 	Broker
 	Topic
+	Consumer
 )
 
-// Section is the settings of one producer, broker or topic, as one file gives them.
+// Section is the settings of one producer, broker, topic or consumer, as one file gives them.
 type Section struct {
 	Role Role
 	// Name tells producers, clusters or topics apart. A section without one applies to them all.
@@ -29,6 +30,16 @@ type Section struct {
 	Cluster string
 	Entries []Entry
 	Timers  []settings.Value
+	// Internal has a broker's values of InternalKeys, and its TransactionVersion.
+	Internal []Entry
+	// TransactionalID is set for a producer with transactions.
+	TransactionalID *Entry
+	// Product is the framework of a consumer, if any. App is its application's own name, and Profile the Spring
+	// profiles and the container for which the section was read.
+	Product, App, Profile string
+	// Marker is the first line that shows a consumer. Unread: nothing else of it was read.
+	Marker Place
+	Unread bool
 	// Open has the other values of settings in which the brokers of a live cluster disagree.
 	Open []settings.Fact
 	// Hosted is as in settings.Resolved.
@@ -71,6 +82,8 @@ type Node struct {
 	Broker, Controller bool
 	// OffsetsRF is offsets.topic.replication.factor, or 0.
 	OffsetsRF int
+	// Packaged: its image may bring a configuration of its own, as many do with one replica for Kafka's own topics.
+	Packaged bool
 }
 
 // Entry is a value with the text that gave it.
@@ -96,6 +109,8 @@ type Slot struct {
 	// share them.
 	Header, Footer               string
 	Before, Name, Between, After string
+	// Key is the whole name of a consumer's key.
+	Key string
 }
 
 // Has reports whether the section sets key.
@@ -115,7 +130,7 @@ func (s *Section) Add(key settings.Key, text string, rank settings.Rank, origin 
 
 // NoteTransactions records that a transactional producer is idempotent.
 func (s *Section) NoteTransactions(id Pair) {
-	if value := strings.TrimSpace(id.Raw); value == "" || value == "null" {
+	if s.NoteTransactionalID(id); s.TransactionalID == nil {
 		return
 	}
 	s.Evaluate(id.Place)
@@ -123,7 +138,7 @@ func (s *Section) NoteTransactions(id Pair) {
 	// librdkafka then takes its default from transaction.timeout.ms.
 	s.Timers = append(s.Timers, settings.Value{Key: MessageTimeout, Origin: id.Place.String() + " (transactions)"})
 	s.Warnings = append(s.Warnings,
-		id.Place.String()+": transactions are not modelled, so the producer is checked as only idempotent; its transactions are not checked")
+		id.Place.String()+`: transactions are not modelled, so the producer is checked as only idempotent; its transactions are not checked, except by "mc pipeline"`)
 }
 
 // DescribeNode adds what a server's static configuration says about the server itself.
@@ -153,15 +168,21 @@ var (
 
 // NoteTopics records the topics that a producer's keys name. A placeholder may stand for any.
 func (s *Section) NoteTopics(names Pairs) {
-	s.Writes = nil
+	var raw []string
 	for _, p := range names {
-		name := strings.Trim(p.Raw, ` "'`)
-		if !topicName.MatchString(name) {
-			s.Writes = nil
-			return
-		}
-		s.Writes = append(s.Writes, name)
+		raw = append(raw, p.Raw)
 	}
+	s.Writes = TopicNames(raw)
+}
+
+// TopicNames is nil unless each value is plainly a name.
+func TopicNames(values []string) (names []string) {
+	for _, value := range values {
+		if names = append(names, strings.Trim(value, ` "'`)); !topicName.MatchString(names[len(names)-1]) {
+			return nil
+		}
+	}
+	return names
 }
 
 // ShowConsumer reports whether one of the keys is a consumer's.

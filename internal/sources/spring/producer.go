@@ -40,7 +40,7 @@ func cutPrefixFold(s, prefix string) (string, bool) {
 	return s[len(prefix):], true
 }
 
-// producers reads the documents in effect: Boot's own producer, and those of Streams and Cloud Stream.
+// producers reads the documents in effect: Boot's own producer, those of Streams and Cloud Stream, and all their consumers.
 func (docs documents) producers(env source.Env) source.Findings {
 	var all source.Pairs
 	for _, doc := range docs {
@@ -53,6 +53,8 @@ func (docs documents) producers(env source.Env) source.Findings {
 	found := products.Read(products.Input{
 		Pairs: all, Spring: true, Placeholders: docs.placeholders(env, &used.Account), Slot: func(string) source.Slot { return source.Slot{} },
 	})
+	// What only a consumer refers to has not been read for a producer.
+	found.Join(products.Consumers(products.Input{Pairs: all, Spring: true, Placeholders: docs.placeholders(env, new(source.Account)), Slot: docs.slot}))
 	if !found.Known || docs.has(springProducer) && !docs.has("spring.cloud.stream.") || docs.has("spring.kafka.template.") {
 		s := docs.producer(env)
 		if len(found.Sections) > 0 { // Without a name, it would be a part of each of those.
@@ -71,8 +73,8 @@ func (docs documents) producers(env source.Env) source.Findings {
 
 func (docs documents) producer(env source.Env) *source.Section {
 	d := source.Dialect{Vocabulary: source.JavaKeys, Rank: settings.RankFile}
+	s := d.Section(nil, docs.slot(springProperties+"."))
 	d.Spell = func(name string) string { return springProperties + "." + name }
-	s := d.Section(nil, source.Slot{})
 	s.Add(settings.Client, "java", settings.RankImplied, Origin)
 	d.Placeholders = docs.placeholders(env, &s.Account)
 	for _, t := range source.JavaKeys.Terms {
@@ -91,11 +93,9 @@ func (docs documents) producer(env source.Env) *source.Section {
 	return s
 }
 
-// noteDocument warns of what a document sets in vain, and offers it as the place for new keys.
+// noteDocument warns of what a document sets in vain.
 func noteDocument(s *source.Section, doc document, d source.Dialect) {
-	mentionsKafka := false
 	for _, p := range doc.pairs {
-		mentionsKafka = mentionsKafka || strings.HasPrefix(relaxed(p.Name), "spring.kafka.")
 		if isSetting(p.Name) {
 			continue
 		}
@@ -110,12 +110,19 @@ func noteDocument(s *source.Section, doc document, d source.Dialect) {
 			}
 		}
 	}
-	for _, t := range source.JavaKeys.Terms {
-		if doc.slot.Place.File != nil && (mentionsKafka || s.Slots[t.Key].Place.File == nil) {
-			doc.slot.Name = t.Name
-			s.Slots[t.Key] = doc.slot
+}
+
+// slot is in the strongest document that has keys for Kafka, or else in the first.
+func (docs documents) slot(prefix string) (best source.Slot) {
+	for _, doc := range docs {
+		if doc.slot == nil {
+			continue
+		}
+		if slot := doc.slot(prefix); slot.Place.File != nil && (best.Place.File == nil || (documents{doc}).has("spring.kafka.")) {
+			best = slot
 		}
 	}
+	return best
 }
 
 // active lists the documents in effect, weakest first.

@@ -1,4 +1,4 @@
-// Package spring reads the producer of a Spring Boot application from its property sources.
+// Package spring reads the producers and consumers of a Spring Boot application from its property sources.
 package spring
 
 import (
@@ -10,7 +10,6 @@ import (
 
 	"kafkamc/internal/sources/source"
 	"kafkamc/internal/text"
-	"kafkamc/internal/text/yamltree"
 )
 
 const (
@@ -28,7 +27,7 @@ const Origin = "Spring Boot"
 type document struct {
 	text  source.Passage
 	pairs source.Pairs
-	slot  source.Slot
+	slot  func(prefix string) source.Slot
 	// condition says which profiles switch the document on.
 	condition condition
 	level     level
@@ -56,11 +55,6 @@ const (
 // Owns reports whether a key is one of Spring's.
 func Owns(name string) bool { return strings.HasPrefix(strings.ToLower(name), "spring.") }
 
-// Slot is where new settings go in an application's YAML.
-func Slot(doc source.Document, root *yamltree.Node) source.Slot {
-	return doc.Slot(root, springProperties)
-}
-
 var (
 	profileFile = regexp.MustCompile(`^application-(.+)\.(?:ya?ml|properties)$`)
 	wordBreaks  = strings.NewReplacer("-", "", "_", "")
@@ -87,9 +81,6 @@ func fromFile(f source.Fragment) document {
 	}
 	if text.HasExtension(".properties") {
 		doc.location++
-	}
-	if slot.Between == "=" {
-		doc.slot.Before = springProperties + "."
 	}
 	for _, p := range ps {
 		p.Spelled, p.Name = p.Name, brackets.Replace(p.Name)
@@ -147,6 +138,9 @@ func (app application) read(picked []string, alone bool, env source.Env) (found 
 	choices, err := app.profileChoices(picked, env)
 	for _, doc := range app.documents {
 		found.Join(doc.survey())
+		if !slices.ContainsFunc(choices, doc.condition.holds) {
+			found.ExplainForPipeline(doc.pairs...)
+		}
 	}
 	found.Companions = append(found.Companions, app.companions(slices.Concat(choices...))...)
 	if (!alone || app.documents[0].text.Incidental) && !app.has("kafka") && !app.has("spring.cloud.stream.") {
@@ -158,13 +152,15 @@ func (app application) read(picked []string, alone bool, env source.Env) (found 
 			name += " profile " + strings.Join(active, ",")
 		}
 		more := app.active(active).producers(env)
-		for _, s := range more.Sections {
-			s.Name, s.File, s.Scope = strings.TrimSpace(s.Name+" "+strings.TrimSpace(name)), app.documents[0].text.File, app.key
+		for _, s := range more.All() {
+			s.App, s.Profile, s.File, s.Scope = app.ownName(), strings.TrimSpace(name), app.documents[0].text.File, app.key
+			if s.Role != source.Consumer {
+				s.Name = strings.TrimSpace(s.Name + " " + s.Profile)
+			}
 			s.Environment = app.documents[len(app.documents)-1].text.Environment
 			for _, doc := range app.active(active) {
 				s.Doubts = append(s.Doubts, doc.doubts...)
 			}
-
 		}
 		found.Join(more)
 	}

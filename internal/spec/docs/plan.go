@@ -36,6 +36,9 @@ func (p planner) checksFor(m marker, page string) ([]*verify.Check, error) {
 		if m.caseName != "" && c.Name != m.caseName {
 			continue
 		}
+		if c.Chain != nil {
+			return nil, fmt.Errorf(`%s:%d: a block cannot show one of a spec's pipelines; use "mc pipeline --format markdown"`, s.Path, c.Line)
+		}
 		if p.checks[c] == nil {
 			if p.checks[c], err = p.cases.PlanCase(s, *c); err != nil {
 				return nil, err

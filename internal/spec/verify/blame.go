@@ -39,6 +39,11 @@ func (c *Check) lead() Lead {
 func Blame(ctx context.Context, checks []*Check, options check.Options) error {
 	b := blamer{adviser: advise.Adviser{Checker: &check.Checker{Options: options}}, known: map[string][]advise.Option{}}
 	for _, c := range Searched(checks) {
+		if c.chain != nil {
+			if err := c.blameChain(ctx, b.adviser.Checker); err != nil {
+				return err
+			}
+		}
 		if len(c.configuration.Sections) == 0 && c.configuration.InDoubt == nil {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/spec"
@@ -34,12 +35,16 @@ type Check struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Lead is set if the place to look at is in a file of settings.
 	Lead *Lead `json:"lead,omitempty"`
+	// Pipeline is set for one of a spec's pipelines. Result then follows from it, and is not saved.
+	Pipeline *chain.Verdict `json:"pipeline,omitempty"`
 
 	// Traced asks for traces.
 	Traced        bool         `json:"-"`
 	Result        check.Result `json:"-"`
 	question      check.Question
 	configuration sources.Configuration
+	chain         *chain.Chain
+	answer        chain.Answer
 	// trace shows the regression, where the result has no trace for it.
 	trace *traces.Trace
 	// pins are those that its spec should have, and unpinned the entries that it has none for.
@@ -101,6 +106,9 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 		first.question.Properties = first.Expect.PropertyList()
 		return []*Check{&first}, nil
 	}
+	if c.Chain != nil {
+		return p.planChains(s, c, first)
+	}
 	var described []sources.Configuration
 	var configurations []settings.Resolved
 	c.Input.AboutZones = c.Bounds.HasZoneFaults() || c.Expect.Availability != nil && c.Expect.Availability.ZonesDown != nil
@@ -117,10 +125,8 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 	case err != nil && c.Expect.Refusal != "":
 		first.Refused = err.Error()
 		return []*Check{&first}, nil
-	case err != nil && strings.HasPrefix(err.Error(), s.Path+":"):
-		return nil, err
 	case err != nil:
-		return nil, fmt.Errorf("%s:%d: %w", s.Path, c.Line, err)
+		return nil, inCase(s, c, err)
 	}
 	first.question = check.Question{Bounds: c.Bounds, Properties: first.Expect.PropertyList()}
 	if len(first.question.Properties) == 0 && c.Expect.Policy == "" {
@@ -140,6 +146,13 @@ func (p *Planner) PlanCase(s *spec.Spec, c spec.Case) ([]*Check, error) {
 		}
 	}
 	return checks, nil
+}
+
+func inCase(s *spec.Spec, c spec.Case, err error) error {
+	if strings.HasPrefix(err.Error(), s.Path+":") {
+		return err
+	}
+	return fmt.Errorf("%s:%d: %w", s.Path, c.Line, err)
 }
 
 // wantsTraces is true if the length of a trace is checked. It is also true where nothing should
@@ -165,15 +178,20 @@ func (c *Check) Place() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s:%d: %s", c.Spec, c.Line, c.Name()), ": ")
 }
 
-// Searched lists the checks that have a question.
+// Searched lists the checks that take a search.
 func Searched(checks []*Check) []*Check {
 	return slices.DeleteFunc(slices.Clone(checks), func(c *Check) bool { return c.Refused != "" || c.Uncovered || c.Stale })
 }
 
-// Results lists the results of the checks that have one.
+// withQuestion are those of them that have just one.
+func withQuestion(checks []*Check) []*Check {
+	return slices.DeleteFunc(Searched(checks), func(c *Check) bool { return c.Pipeline != nil })
+}
+
+// Results lists the results of the checks that have one of their own.
 func Results(checks []*Check) []check.Result {
 	var results []check.Result
-	for _, c := range Searched(checks) {
+	for _, c := range withQuestion(checks) {
 		results = append(results, c.Result)
 	}
 	return results

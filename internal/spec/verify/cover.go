@@ -52,12 +52,13 @@ func (p *Planner) uncovered(s *spec.Spec, checks []*Check) ([]*Check, error) {
 		seen[readingKey(in)], in.Topics, in.Producers, in.Environments = true, nil, nil, nil
 		reading, err := p.read(in)
 		var all []sources.Configuration
-		if err == nil {
+		if err == nil && !reading.OnlyConsumers {
 			all, err = reading.Configurations(in)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Path, err)
 		}
+		missing = append(missing, uncoveredConsumers(s, reading, in, covered)...)
 		for _, c := range all {
 			for _, part := range partsOf(c) {
 				if covered[part.key] || c.Ignores(part.key[0]) {

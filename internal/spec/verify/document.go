@@ -25,9 +25,11 @@ func FromDocument(d saved.Document) ([]*Check, error) {
 	}
 	checks := make([]*Check, len(stored))
 	for i := range stored {
-		checks[i] = &stored[i]
+		if checks[i] = &stored[i]; stored[i].Pipeline != nil {
+			stored[i].Result = stored[i].Pipeline.Result()
+		}
 	}
-	searched := Searched(checks)
+	searched := withQuestion(checks)
 	if len(searched) != len(d.Results) {
 		return nil, fmt.Errorf("the saved expectations are for %d results, not %d", len(searched), len(d.Results))
 	}

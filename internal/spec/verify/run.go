@@ -9,14 +9,17 @@ import (
 
 // Run gives each check its result.
 func Run(ctx context.Context, checks []*Check, options check.Options) error {
-	checks = Searched(checks)
 	checker := &check.Checker{Options: options}
-	// Each shard must expect the same, so each decides the policies whole.
+	// Each shard must expect the same, so each decides the policies and the pipelines whole.
 	judge := policy.Judge{Checker: checker}
 	if options.Shard.Count > 0 {
 		options.Shard = check.Shard{}
 		judge.Checker = &check.Checker{Options: options}
 	}
+	if err := runChains(ctx, checks, judge.Checker); err != nil {
+		return err
+	}
+	checks = withQuestion(checks)
 	questions := make([]check.Question, len(checks))
 	for i, c := range checks {
 		questions[i] = c.question

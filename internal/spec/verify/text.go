@@ -29,6 +29,11 @@ func Text(checks []*Check, palette markup.Palette) string {
 		}
 		fmt.Fprintf(&b, "%s %s\n", markup.Pad(Worst(group).label(palette), len("UNKNOWN")), markup.Plain(line))
 	}
+	for _, c := range checks {
+		if c.Pipeline != nil && c.Pipeline.Hops() > 1 {
+			b.WriteString("\n" + report.Chain(*c.Pipeline, palette))
+		}
+	}
 	b.WriteString(Problems(checks, palette))
 	counts := map[Status]int{}
 	for _, c := range checks {
@@ -109,7 +114,9 @@ func bySpec(checks []*Check) [][]*Check {
 }
 
 func (c *Check) explain(palette markup.Palette, withTrace bool) string {
-	if c.Uncovered {
+	if c.Uncovered && strings.HasPrefix(c.Configuration, "consumer ") {
+		return "Add it to \"pipelines\", as \"mc init\" would, or list it under \"ignore\".\n"
+	} else if c.Uncovered {
 		return "Add it to a case, or list it under \"ignore\".\n"
 	}
 	if c.Stale {
@@ -142,7 +149,9 @@ func (c *Check) explain(palette markup.Palette, withTrace bool) string {
 	if withTrace {
 		b.WriteString(c.traceText(palette))
 	}
-	if len(c.Expect.Properties) > 0 && !c.Result.Unchecked {
+	if c.Pipeline != nil {
+		b.WriteString("For the traces: " + shellescape.QuoteCommand([]string{"mc", "pipeline", c.Spec, "--name", c.Case, "--verbose"}) + "\n")
+	} else if len(c.Expect.Properties) > 0 && !c.Result.Unchecked {
 		b.WriteString("To search this case alone: " + c.command() + "\n")
 	}
 	return b.String()
@@ -209,7 +218,9 @@ func (c *Check) diff(palette markup.Palette) string {
 func (c *Check) shortfall() string {
 	incomplete := c.Result.Incomplete
 	sentence := fmt.Sprintf("The search was cut short (%s)", incomplete.Reason)
-	if len(incomplete.Unfinished) == 0 {
+	if c.Pipeline != nil {
+		return sentence + "."
+	} else if len(incomplete.Unfinished) == 0 {
 		return sentence + " after the fault sets of these very settings."
 	}
 	if c.Result.Bounds.Any != 0 {
