@@ -131,13 +131,14 @@ func TestTheAbstractionMissesNoViolation(t *testing.T) {
 	t.Parallel()
 	proved, refuted := 0, 0
 	for _, s := range samples() {
-		if !s.config.CanAbstract(s.faults) {
+		covered := s.config.Abstracted(s.faults)
+		if covered == 0 {
 			continue
 		}
-		unproved, complete := breadthFirst(s.config, s.config.Abstract(s.faults), model.ForVerdicts, model.AbstractProperties, 100_000)
+		unproved, complete := breadthFirst(s.config, s.config.Abstract(s.faults), model.ForVerdicts, covered, 100_000)
 		for _, p := range s.config.Properties()[2:] {
 			_, broken := s.plain[p]
-			if _, suspected := unproved[p]; complete && !suspected {
+			if _, suspected := unproved[p]; complete && !suspected && covered&(1<<p) != 0 {
 				if proved++; broken {
 					t.Errorf("%s: the abstraction proves %s, which is broken", s, p)
 				}

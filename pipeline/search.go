@@ -100,7 +100,7 @@ func (in *instance) models(start model.State, with model.Reductions, wanted expl
 func (in *instance) Passes(set fault.Set) []driver.Pass {
 	both := !in.onlyNew && !in.onlyEstablished && (in.config.NewGroupMatters() || in.reductions == 0)
 	return []driver.Pass{
-		driver.NewPass("one instance", driver.Prove, in.reductions != 0 && in.config.CanAbstract(set), in.abstract),
+		driver.NewPass("one instance", driver.Prove, in.reductions != 0 && in.config.Abstracted(set) != 0, in.abstract),
 		driver.NewPass("established group", driver.Refute, both, in.exact(false)),
 		driver.NewPass("exact model", driver.Prove|driver.Refute, true, func(ctx context.Context, set fault.Set, open explore.Set) (explore.Set, error) {
 			broken, err := in.exact(both || in.onlyNew)(ctx, set, open)
@@ -113,15 +113,16 @@ func (in *instance) Passes(set fault.Set) []driver.Pass {
 }
 
 func (in *instance) abstract(ctx context.Context, set fault.Set, open explore.Set) (explore.Set, error) {
-	// Any other property needs the exact search, which then decides these at little cost.
-	if open&^model.AbstractProperties != 0 {
+	// Any other property needs the exact search. That then decides these at little cost, unless a log can go back.
+	covered := open & in.config.Abstracted(set)
+	if covered == 0 || covered != open && set[fault.LoseOffsets] == 0 {
 		return open, nil
 	}
-	unproved, err := in.run(ctx, in.config.Abstract(set), set, open)
+	unproved, err := in.run(ctx, in.config.Abstract(set), set, covered)
 	if errors.Is(err, driver.ErrCapacity) {
 		return open, nil
 	}
-	return unproved, err
+	return open&^covered | unproved, err
 }
 
 func (in *instance) exact(newGroup bool) driver.PassFunc {

@@ -112,6 +112,11 @@ func pick(asked HopRequest, consumers []sources.Consumer, cluster sources.Cluste
 		}
 		exists = true
 	}
+	for i, hop := range hops {
+		if !slices.ContainsFunc(hops, func(other Hop) bool { return other.Section != hop.Section && other.Brief() == hop.Brief() }) {
+			hops[i].Title = hop.Brief()
+		}
+	}
 	switch near, isNear := names.Nearest(asked.App, known); {
 	case exists:
 		return hops, nil

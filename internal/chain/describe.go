@@ -231,8 +231,7 @@ func (d *description) openClient(h Hop) {
 	}
 	d.values["client"] = client
 	if _, err := pipeline.Protocol.Bind(map[string]string{"client": cmp.Or(client.value, "java")}); err != nil && !h.declares("client") {
-		d.unchecked = &settings.Unread{Place: client.origin, Cause: fmt.Sprintf("%v; for the rules of another release, give --client", err)}
-		d.unread = append(d.unread, *d.unchecked)
+		d.unchecked = cmp.Or(d.unchecked, &settings.Unread{Place: client.origin, Cause: fmt.Sprintf("%v; for the rules of another release, give --client", err)})
 	}
 }
 
@@ -268,9 +267,13 @@ func (d description) origins(setup pipeline.Setup) settings.Origins {
 	origins := settings.Origins{}
 	for _, s := range setup.Settings() {
 		own := d.values[s.Key]
-		if len(own.others) > 0 && s.Key != "client" {
+		differs := func(value string) bool {
+			other, err := d.bind(map[string]string{s.Key: value})
+			return err == nil && other.Model(1) != setup.Model(1)
+		}
+		if open := slices.ContainsFunc(own.others, differs); open && (s.Key != "client" || own.value == "") {
 			own.origin = settings.Assumed
-		} else if own.origin == settings.Assumed && s.Key != "client" {
+		} else if own.origin == settings.Assumed {
 			own.origin = ""
 		}
 		origins[settings.Key(s.Key).JSON()] = cmp.Or(own.origin, check.Default)

@@ -20,6 +20,12 @@ type Judge struct {
 	Traces, Quick bool
 }
 
+// NewJudge announces no verdict on the way, since most searches are of one log, or of other values for what is open.
+func NewJudge(options check.Options) *Judge {
+	options.Decided, options.Shard = nil, check.Shard{}
+	return &Judge{Checker: &check.Checker{Options: options}}
+}
+
 // An Answer is a verdict with the results that its stages refer to.
 type Answer struct {
 	Verdict

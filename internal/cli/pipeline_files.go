@@ -83,8 +83,8 @@ func (f *pipelineFileFlags) answer(ctx context.Context, con *console, search *se
 	}
 	ctx, options, progress := search.start(ctx, con)
 	defer progress.finish()
-	options.Decided = nil // Most searches are of one log, or of other values for what is open.
-	judge := chain.Judge{Checker: &check.Checker{Options: options}, Traces: true}
+	judge := chain.NewJudge(options)
+	judge.Traces = true
 	for _, c := range all {
 		a, err := judge.Answer(ctx, c.Chain)
 		if err != nil {

@@ -27,7 +27,7 @@ type Consumer struct {
 
 // Is reports whether a name or a glob stands for the consumer.
 func (c Consumer) Is(pattern string) bool {
-	return slices.ContainsFunc([]string{c.App, c.Title, c.Section.App, c.folder, c.File.Name}, func(name string) bool { return name != "" && Matches(pattern, name) })
+	return slices.ContainsFunc([]string{c.App, c.Brief(), c.Title, c.Section.App, c.folder, c.File.Name}, func(name string) bool { return name != "" && Matches(pattern, name) })
 }
 
 // Reads has the topics that its files name, or nil.
@@ -92,29 +92,42 @@ func (r *Reading) Consumers(in Input) (all []Consumer) {
 		if titles[c.Title+c.Environment] > 1 {
 			all[i].Title += " at " + c.Marker.String()
 		}
-		all[i].Accepted = c.Unread && Input{Ignore: accepted.ignore}.Ignores(c.Marker) || matchesAny(in.Ignore, "consumer "+all[i].Title)
+		all[i].Accepted = c.Unread && Input{Ignore: accepted.ignore}.Ignores(c.Marker) || matchesAny(in.Ignore, "consumer "+all[i].Title) || matchesAny(in.Ignore, "consumer "+c.Brief())
 	}
 	return all
 }
 
 func (r *Reading) consumer(s *source.Section) Consumer {
 	c := Consumer{Section: s, App: cmp.Or(s.App, s.File.Name), Doubts: slices.Clone(s.Doubts)}
-	if home := r.services.of(s.File.Name); home != nil && s.Product != "connect" && !s.Live {
-		if c.folder = home.folder; filepath.Base(c.folder) != "." && filepath.Base(c.folder) != ".." {
-			c.App = filepath.Base(c.folder)
-		}
+	if c.folder = r.folderOf(s.File.Name); s.Product == "connect" || s.Live {
+		c.folder = ""
+	} else if base := filepath.Base(c.folder); base != "." && base != ".." {
+		c.App = base
 	}
-	profile := strings.TrimPrefix(strings.TrimPrefix(s.Profile, cmp.Or(s.App, s.Scope)), " ")
-	c.Title = strings.Join(strings.Fields(c.App+" "+s.Name+" "+strings.TrimPrefix(profile, c.App)), " ")
+	c.Title = strings.TrimSpace(c.Brief() + " " + strings.TrimPrefix(s.Profile, cmp.Or(s.App, s.Scope)+" "))
 	return c
 }
 
+// folderOf is that of the service or the module that has a file, or empty.
+func (r *Reading) folderOf(name string) string {
+	folder, _, isModule := strings.Cut("./"+filepath.ToSlash(name), "/src/main/")
+	if home := r.services.of(name); home != nil && (!isModule || len(home.folder) >= len(filepath.Clean(folder))) {
+		return home.folder
+	} else if !isModule {
+		return ""
+	}
+	return filepath.Clean(strings.TrimPrefix(folder, "./"))
+}
+
+// Brief is its title without any profile or place.
+func (c Consumer) Brief() string { return strings.TrimSpace(c.App + " " + c.Name) }
+
 // nearest picks the consumers of a doubt's file, or else those of its service.
 func (r *Reading) nearest(d source.Doubt, all []Consumer) (near func(Consumer) bool, found bool) {
-	home := r.services.of(d.Place.File.Name)
+	folder := r.folderOf(d.Place.File.Name)
 	for _, near = range []func(Consumer) bool{
 		func(c Consumer) bool { return c.File == d.Place.File },
-		func(c Consumer) bool { return home != nil && c.folder == home.folder },
+		func(c Consumer) bool { return folder != "" && c.folder == folder },
 	} {
 		if slices.ContainsFunc(all, near) {
 			return near, true

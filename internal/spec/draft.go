@@ -139,7 +139,7 @@ func (d *Draft) Decide(ctx context.Context, options check.Options, properties []
 			}
 		}
 	}
-	return cmp.Or(d.decideChains(ctx, judge.Checker), d.pin())
+	return cmp.Or(d.decideChains(ctx, options), d.pin())
 }
 
 // Notes are what the user should know of the spec without reading it.

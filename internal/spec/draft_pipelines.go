@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"kafkamc/check"
+	"kafkamc/fault"
 	"kafkamc/internal/chain"
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
 	"kafkamc/internal/text/markup"
+	"kafkamc/pipeline"
 )
 
 // A gate is what is expected of one consumer on one cluster.
@@ -39,8 +41,8 @@ func (d *Draft) planChains(reading *sources.Reading) (err error) {
 }
 
 // decideChains ignores a consumer of which no verdict could pass.
-func (d *Draft) decideChains(ctx context.Context, checker *check.Checker) error {
-	judge, ignored := chain.Judge{Checker: checker}, map[string]bool{}
+func (d *Draft) decideChains(ctx context.Context, options check.Options) error {
+	judge, ignored := chain.NewJudge(options), map[string]bool{}
 	for _, c := range d.chains {
 		c.Properties = c.Gated()
 		a, err := judge.Answer(ctx, c)
@@ -78,6 +80,8 @@ func expectLines(r check.Result) string {
 	var lines []string
 	for _, p := range slices.Sorted(maps.Keys(r.Properties)) {
 		switch o := r.Properties[p]; {
+		case p == pipeline.AtMostOnce && slices.Contains(o.BreaksWith, fault.Set{fault.AppCrash: 1}):
+			// Any restart may repeat records already, and each cure for skipping one adds a way to repeat it.
 		case o.Verdict == check.Holds:
 			lines = append(lines, fmt.Sprintf("%s: holds", p))
 		case o.Verdict == check.Violated:
@@ -104,6 +108,7 @@ func (d *Draft) pipelineLines() (lines []string) {
 			environments[g] = append(environments[g], environment)
 		}
 	}
+	slices.SortStableFunc(entries, func(a, b gate) int { return cmp.Compare(a.app, b.app) })
 	for _, g := range entries {
 		if lines = append(lines, "  - app: "+scalar(escapeGlob(g.title))); len(environments[g]) < len(all) {
 			lines = append(lines, "    environment: "+flowList(environments[g]))

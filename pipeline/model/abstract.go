@@ -9,22 +9,39 @@ import (
 // abstraction has only c1, and stands in for the other instance with anything that it could do to c1: any number of
 // rebalances, evictions and errors, and records that never run out. It is far smaller than two instances side by side.
 
-// AbstractProperties are those that hold if they hold in the abstraction.
-var AbstractProperties explore.Set = 1<<NoAbortedRead | 1<<Atomic | 1<<NoHangingTransaction
-
-// CanAbstract reports whether the abstraction covers these faults. It does not if instances share an id, a log
-// can go back, or the client commits by itself too.
-func (c *Config) CanAbstract(faults fault.Set) bool {
-	return c.Transactional() && c.IDs != PerPartition && !c.AutoCommit &&
-		faults[fault.LoseInput]+faults[fault.LoseOutput]+faults[fault.LoseOffsets]+faults[fault.LoseState] == 0
+// Abstracted are the properties that hold with these faults if they hold in the abstraction. There are none if instances
+// share an id, if the client commits by itself too, or if the output or the state log can go back. The input and the
+// offsets only decide which records a transaction has and whether its offsets are taken, and so cannot show an aborted one.
+func (c *Config) Abstracted(faults fault.Set) explore.Set {
+	switch {
+	case !c.Transactional() || c.IDs == PerPartition || c.AutoCommit || faults[fault.LoseOutput]+faults[fault.LoseState] > 0:
+		return 0
+	case faults[fault.LoseInput]+faults[fault.LoseOffsets] == 0:
+		return 1<<NoAbortedRead | 1<<Atomic | 1<<NoHangingTransaction
+	case c.External:
+		return 0
+	}
+	return 1 << NoAbortedRead
 }
 
 // Abstract is the first state of the abstraction. Every later state knows that it belongs to it.
 func (c *Config) Abstract(faults fault.Set) State {
+	lenient := faults[fault.LoseOffsets] > 0
+	faults[fault.LoseInput], faults[fault.LoseOffsets] = 0, 0
 	s := c.Initial(Origin{}, faults)
-	s.abstract = true
+	s.abstract, s.lenient = true, lenient
 	s.replenish()
 	return s
+}
+
+// takeAnyOffsets stands for a group that has gone back. It may have forgotten the reason to refuse some offsets.
+func (m *Model) takeAnyOffsets() {
+	if r := m.request(m.now, 0); m.now.lenient && r.Action == SendOffsets {
+		s := m.begin()
+		m.sent(s, r)
+		m.receive(s, r, NoError)
+		m.emit(Step{Action: r.Action, Request: r})
+	}
 }
 
 // replenish follows each step of the abstraction.

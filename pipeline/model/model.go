@@ -104,6 +104,7 @@ func (m *Model) optional() {
 		m.start()
 	}
 	m.deliverHeld()
+	m.takeAnyOffsets()
 }
 
 // begin starts a successor. A step that turns out to be impossible just does not emit it.

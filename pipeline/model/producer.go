@@ -119,7 +119,7 @@ func (m *Model) send(r Request) {
 		return
 	}
 	after := s.Apps[r.From].Phase
-	if m.emit(step); !m.AutoCommit || step.Error == NoError || after != Off && after != Replacing {
+	if m.emit(step); !m.AutoCommit || step.Error <= Concurrent || after != Off && after != Replacing {
 		return
 	}
 	// The application gives up without a seek. Its consumer may yet commit the position, as it closes or polls again.

@@ -35,9 +35,9 @@ type State struct {
 	AtRisk [logCount]bool
 	budget [len(kinds)]uint8
 	// forgotten has the violations of attempts that the last reduction has dropped.
-	forgotten struct{ abortedRead, torn bool }
-	abstract  bool
-	Overflow  bool
+	forgotten         struct{ abortedRead, torn bool }
+	abstract, lenient bool
+	Overflow          bool
 }
 
 // Logs is all that the brokers derive from the logs that a pipeline writes.

@@ -20,7 +20,7 @@ import (
 	"kafkamc/internal/replay/proxy"
 )
 
-// Broker is a cluster of one node, with a client that bypasses every proxy. A pipeline's logs are ideal, so one replica will do.
+// Broker is a cluster of one node, with a client that bypasses every proxy. With one replica, a log is ideal until the power fails.
 type Broker struct {
 	*cluster.Cluster
 	client *kgo.Client
@@ -108,7 +108,7 @@ func (b *Broker) Committed(ctx context.Context, group, topic string, partitions 
 		request.Topics = []kmsg.OffsetFetchRequestTopic{{Topic: topic, Partitions: []int32{0, 1}[:partitions]}}
 		answer, err := proxy.Ask(ctx, b.Bootstrap(), request)
 		response, ok := answer.(*kmsg.OffsetFetchResponse)
-		if !ok || err != nil || len(response.Topics) == 0 {
+		if !ok || err != nil || len(response.Topics) == 0 || response.ErrorCode != 0 {
 			return nil, nil, cmp.Or(err, errors.New("the group's offsets cannot be fetched"))
 		}
 		for _, p := range response.Topics[0].Partitions {

@@ -52,6 +52,8 @@ type driver struct {
 	all   []*app
 	// inNetwork has the request that each step has left there, by the step's number.
 	inNetwork map[int]*proxy.Call
+	// synced has, for each log that will lose its tail, the size of its segment that survives.
+	synced map[model.Log]int64
 	// external is the effects outside Kafka.
 	external []string
 }
@@ -103,7 +105,7 @@ func (d *driver) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	d.options.Notify(fmt.Sprintf("starting Kafka %s: one broker, and a process for each start of an instance", d.kafka.Version))
-	d.inNetwork, d.markers.due = map[int]*proxy.Call{}, map[marker]bool{}
+	d.inNetwork, d.markers.due, d.synced = map[int]*proxy.Call{}, map[marker]bool{}, map[model.Log]int64{}
 	if d.broker, err = StartBroker(ctx, d.clusterConfig(ctx)); err != nil {
 		return err
 	}

@@ -76,8 +76,11 @@ var obstacles = []struct {
 	reason string
 	has    func(c Counterexample, step model.Step, before *model.State) bool
 }{
-	{"a log that loses its tail needs several brokers", func(_ Counterexample, step model.Step, _ *model.State) bool {
-		return step.Action == model.FallBehind || step.Action == model.LoseTail
+	{"replay cannot cut the input", func(_ Counterexample, step model.Step, _ *model.State) bool {
+		return step.Action == model.LoseTail && step.Log == model.InputLog
+	}},
+	{"a request in the network does not outlive the broker", func(_ Counterexample, step model.Step, before *model.State) bool {
+		return step.Action == model.LoseTail && before.Held[0].Action != 0
 	}},
 	{"replay cannot make a write fail outside a transaction", func(_ Counterexample, step model.Step, _ *model.State) bool {
 		return step.Action == model.Expire && step.Request.Action == 0

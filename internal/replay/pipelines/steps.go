@@ -31,6 +31,7 @@ func (d *driver) take(ctx context.Context, s step) error {
 		model.WriteMarker: d.writeMarker, model.TimeOutAbandoned: d.timeOut, model.TimeOutTransaction: d.timeOut,
 		model.Rebalance: d.rebalance, model.Throw: d.returned, model.Crash: d.leave, model.Stall: d.stall, model.Drop: d.drop,
 		model.Expire: d.timeOutCall, model.TimeOutCommit: d.timeOutCall, model.ExpireOffsets: d.expireOffsets,
+		model.FallBehind: d.fallBehind, model.LoseTail: d.loseTail,
 	}[s.Action]
 	switch {
 	case s.Late:

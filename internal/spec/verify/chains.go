@@ -44,8 +44,8 @@ func (p *Planner) planChains(s *spec.Spec, c spec.Case, first Check) (checks []*
 	return checks, err
 }
 
-func runChains(ctx context.Context, checks []*Check, checker *check.Checker) (err error) {
-	judge := chain.Judge{Checker: checker}
+func runChains(ctx context.Context, checks []*Check, options check.Options) (err error) {
+	judge := chain.NewJudge(options)
 	for _, c := range checks {
 		if c.chain == nil {
 			continue

@@ -16,7 +16,7 @@ func Run(ctx context.Context, checks []*Check, options check.Options) error {
 		options.Shard = check.Shard{}
 		judge.Checker = &check.Checker{Options: options}
 	}
-	if err := runChains(ctx, checks, judge.Checker); err != nil {
+	if err := runChains(ctx, checks, options); err != nil {
 		return err
 	}
 	checks = withQuestion(checks)
