@@ -11,6 +11,7 @@ import (
 	"kafkamc/internal/sources"
 	"kafkamc/invariants"
 	"kafkamc/model"
+	"kafkamc/pipeline"
 )
 
 // A log is one that a hop rests on, with what the model of replication has found.
@@ -79,9 +80,22 @@ func (j *Judge) logs(ctx context.Context, c Chain, h Hop, q check.Question) (all
 		if err != nil {
 			return nil, err
 		}
+		if q.Setup.(pipeline.Setup).Value("commit") == "transaction" && (row.kind == fault.LoseOutput || row.kind == fault.LoseOffsets) {
+			one.doubtMarkers(c.brokerBounds(q.Bounds.Records, q.Bounds.MaxFaults))
+		}
 		all = append(all, one)
 	}
 	return all, nil
+}
+
+// doubtMarkers is for a log that stopped brokers can leave without a leader, and that is not known to lose its tail with as few faults.
+func (l *log) doubtMarkers(b check.Bounds) {
+	s := l.resolved.Settings
+	if stops := min(int(b.Faults[fault.Crash]+b.Faults[fault.Restart]+b.Faults[fault.PowerLoss]), b.MaxFaults); l.Topic != "" && !s.ZooKeeper && s.RF <= stops && nonzero(l.cost) >= s.RF {
+		l.resolved.Unread = append(l.resolved.Unread, settings.Unread{
+			Place: "topic " + l.Topic, Cause: "these faults can leave it without a leader, and Kafka then skips its transaction markers, which is not modelled",
+		})
+	}
 }
 
 // choose takes the weakest of the candidates. If it may be any one of them, it takes the safest, and leaves the weakest open.

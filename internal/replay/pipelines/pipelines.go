@@ -79,6 +79,12 @@ var obstacles = []struct {
 	{"replay cannot cut the input", func(_ Counterexample, step model.Step, _ *model.State) bool {
 		return step.Action == model.LoseTail && step.Log == model.InputLog
 	}},
+	{"the only broker skips a marker that is due while it restarts", func(_ Counterexample, step model.Step, before *model.State) bool {
+		all := map[bool][]model.Transaction{false: before.Transactions[:], true: before.Safe.Transactions[:]}[step.Log == model.StateLog]
+		return step.Action == model.LoseTail && slices.ContainsFunc(all, func(t model.Transaction) bool {
+			return t.State == model.PrepareCommit || t.State == model.PrepareAbort
+		})
+	}},
 	{"a request in the network does not outlive the broker", func(_ Counterexample, step model.Step, before *model.State) bool {
 		return step.Action == model.LoseTail && before.Held[0].Action != 0
 	}},

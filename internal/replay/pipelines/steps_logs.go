@@ -32,6 +32,12 @@ func (d *driver) loseTail(ctx context.Context, s step) error {
 	if err := d.broker.Launch(node); err != nil {
 		return err
 	}
+	defer func() {
+		for _, a := range d.all { // Their proxies have yet to notice.
+			a.cutHeld()
+			a.Cut()
+		}
+	}()
 	// Until the broker has loaded its own topics, it answers with errors or not at all.
 	return links.Until(ctx, func() (bool, error) {
 		_, loading := d.observe(ctx, s.number)
