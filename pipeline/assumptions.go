@@ -30,6 +30,7 @@ func (s Setup) Assumptions(b check.Bounds) (sentences []string) {
 	add(can&^b.Kinds() != 0, "Faults left out: "+markup.Join((can&^b.Kinds()).List(), ", ")+".")
 	add(s.config.Commit.Automatic(), commitRules[s.config.Commit])
 	add(s.config.OneAtATime, "The client commits each record before it returns it.")
+	add(s.Client.Name == "kafka-streams", "State stores and repartition topics are not checked.")
 	add(!s.onlyNew && !s.onlyEstablished, "The group may be new, or have a committed offset. For the sets that harm the second alone, add --new-group=false.")
 	add(s.works(s.Model(b.Records)), `Without faults, each record is handled once. "At rest" says nothing of how long that takes.`)
 	loses := slices.ContainsFunc(b.Kinds().List(), func(kind fault.Kind) bool { return kind >= fault.LoseInput })

@@ -56,7 +56,7 @@ type Hop struct {
 }
 
 // maxChains limits clusters times the consumers that the hops' names stand for.
-const maxChains = 2000
+const maxChains = 10_000
 
 // Plan has a chain for each cluster and each choice of consumers. It refuses what is wrong in the request, or in a file that was named.
 func Plan(reading *sources.Reading, in sources.Input, request Request) (chains []Chain, _ error) {

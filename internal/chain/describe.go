@@ -2,7 +2,6 @@ package chain
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -92,6 +91,13 @@ func (c Chain) describe(i int) description {
 	}
 	d.doubt(h, declared)
 	d.openClient(h)
+	if _, err := d.bind(nil); err != nil && d.unchecked == nil && h.Section != nil {
+		// It is the request's mistake, unless the files alone ask for something that is not modelled.
+		c.Hops, c.fixes = []Hop{{Consumer: h.Consumer, in: h.in, out: h.out}}, nil
+		if len(declared) == 0 || c.describe(0).unchecked != nil {
+			d.unchecked = &settings.Unread{Place: h.Marker.String(), Cause: err.Error()}
+		}
+	}
 	return d
 }
 
@@ -230,13 +236,6 @@ func (d *description) openClient(h Hop) {
 		client.others = pipeline.ClientReleases(client.value)
 	}
 	d.values["client"] = client
-	if _, err := pipeline.Protocol.Bind(map[string]string{"client": cmp.Or(client.value, "java")}); err != nil && !h.declares("client") {
-		d.unchecked = cmp.Or(d.unchecked, &settings.Unread{Place: client.origin, Cause: fmt.Sprintf("%v; for the rules of another release, give --client", err)})
-	}
-}
-
-func (h Hop) declares(key string) bool {
-	return slices.ContainsFunc(h.Settings, func(o settings.Override) bool { return o.Key == key })
 }
 
 // bind takes the likeliest values but for the changes. It drops what does not apply to the others, since one

@@ -62,6 +62,13 @@ func (c Chain) brokerBounds(records, most int) check.Bounds {
 func (j *Judge) logs(ctx context.Context, c Chain, h Hop, q check.Question) (all []log, _ error) {
 	outputs, certain := c.Cluster.Outputs(h.Consumer, h.out)
 	can, _ := q.Setup.Can()
+	for i, client := 0, q.Setup.(pipeline.Setup).Client; i < len(outputs) && !client.Version.IsZero(); i++ {
+		// An application's producer has the release of its consumer.
+		if r, err := outputs[i].Resolve(); err == nil && r.Open.Has(settings.Client) && r.Settings.Client.Library == client.Library {
+			release := settings.Value{Key: settings.Client, Text: r.Settings.Client.String() + ":" + client.Version.String(), Rank: settings.RankOverride, Origin: check.Given}
+			outputs[i].Overrides = append(slices.Clip(outputs[i].Overrides), release)
+		}
+	}
 	for _, row := range []struct {
 		kind       fault.Kind
 		candidates []sources.Configuration
@@ -188,7 +195,7 @@ func (j *Judge) judgeLog(ctx context.Context, c Chain, l log, bounds check.Bound
 
 func topicOf(c sources.Configuration) string {
 	if c.Topic == "" {
-		return "a topic with the brokers' defaults"
+		return "the default topic"
 	}
 	return c.Topic
 }

@@ -140,7 +140,7 @@ func (v Verdict) Hops() (n int) {
 	return n
 }
 
-// Guarantee names what two verdicts come to.
+// Guarantee names what two verdicts come to. It is empty if neither was asked for.
 func Guarantee(atLeastOnce, atMostOnce check.Verdict) string {
 	switch {
 	case atLeastOnce == check.Holds && atMostOnce == check.Holds:
@@ -156,5 +156,5 @@ func Guarantee(atLeastOnce, atMostOnce check.Verdict) string {
 	case atMostOnce == check.Violated:
 		return "may repeat"
 	}
-	return "unknown"
+	return string(cmp.Or(atLeastOnce, atMostOnce))
 }

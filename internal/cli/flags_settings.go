@@ -54,24 +54,27 @@ func (f *settingsFlags) declareSources(flags *pflag.FlagSet) {
 // declare adds a flag for each setting. Those in lists take several values.
 func (f *settingsFlags) declare(flags *pflag.FlagSet, lists ...settings.Key) {
 	for _, key := range settings.Keys() {
-		usage := settingUsage(key)
-		if isSwitchSetting(key) {
-			flags.BoolFunc(string(key), usage, func(text string) error {
-				on, err := strconv.ParseBool(text)
-				f.set(key, strconv.FormatBool(on), "")
-				return err
-			})
-			continue
-		}
-		between := key.Separator()
 		if slices.Contains(lists, key) {
-			usage, between = listUsage[key], ","
+			f.declareOne(flags, key, listUsage[key], ",")
+		} else {
+			f.declareOne(flags, key, settingUsage(key), key.Separator())
 		}
-		flags.Func(string(key), usage, func(text string) error {
-			f.set(key, text, between)
-			return nil
-		})
 	}
+}
+
+func (f *settingsFlags) declareOne(flags *pflag.FlagSet, key settings.Key, usage, between string) {
+	if isSwitchSetting(key) {
+		flags.BoolFunc(string(key), usage, func(text string) error {
+			on, err := strconv.ParseBool(text)
+			f.set(key, strconv.FormatBool(on), "")
+			return err
+		})
+		return
+	}
+	flags.Func(string(key), usage, func(text string) error {
+		f.set(key, text, between)
+		return nil
+	})
 }
 
 // set records a flag's value. If between is not empty, the value is a list with that separator, and a

@@ -19,8 +19,9 @@ func initCommand() (*cobra.Command, setupFunc) {
 		Long: `
 Read the files, folders and globs, and print a spec that holds each topic to a policy: durable
 where it meets that today, and best-effort elsewhere. With --property no-duplicate it tries
-idempotent too. It holds each consumer to what it guarantees today. What could not be read is listed and pinned, with the lines to fill in. The
-spec's paths are the ones given, so save it in the folder where you run this.
+idempotent too. It holds each consumer to what it guarantees today. What could not be read is
+listed and pinned, with the lines to fill in. The spec's paths are the ones given, so save it in
+the folder where you run this.
 
 Exit codes: 0 the spec is printed, 2 bad input or nothing was read, 3 the search was cut short.`,
 		Example: `

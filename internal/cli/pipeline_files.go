@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -36,12 +36,9 @@ func addPipelineFileFlags(all *pflag.FlagSet) *pipelineFileFlags {
 		flags.StringVar(&f.hop.Out, "out", "", "the `TOPIC` that it writes, if the files do not say")
 		flags.StringVar(&f.isolation, chain.Isolation, "", "its own isolation `LEVEL`, read_committed or read_uncommitted, if the code sets that")
 		flags.StringVar(&f.name, "name", "", "take only the pipeline `NAME` of a spec")
-		for _, key := range []settings.Key{settings.ELR, settings.ZooKeeper} {
-			flags.BoolFunc(string(key), settingUsage(key), func(text string) error {
-				on, err := strconv.ParseBool(text)
-				f.source.set(key, strconv.FormatBool(on), "")
-				return err
-			})
+		for _, key := range []settings.Key{settings.Acks, settings.RF, settings.MinISR, settings.UncleanElection, settings.ELR, settings.ZooKeeper} {
+			usage, _, _ := strings.Cut(settingUsage(key), " (default")
+			f.source.declareOne(flags, key, usage+", in place of the files'", "")
 		}
 		f.source.declareSources(flags)
 	})

@@ -72,12 +72,24 @@ func pipelinesTable(all []chain.Verdict) (t table) {
 	}
 	t.header = append(t.header, "pipeline")
 	slices.SortStableFunc(whole, func(a, b check.Result) int { return slices.Compare(safety(a, properties), safety(b, properties)) })
+	var others []int
+	index := map[string]int{}
 	for _, r := range whole {
 		var row []cell
 		for _, p := range properties {
 			row = append(row, setsCell(r.Properties[p]))
 		}
-		t.rows = append(t.rows, append(row, cell{text: r.Name}))
+		consumer, _, _ := strings.Cut(r.Name, " in ") // Clusters on which it does the same share a row.
+		if i, known := index[fmt.Sprint(row, consumer)]; known {
+			others[i]++
+			continue
+		}
+		index[fmt.Sprint(row, consumer)], t.rows, others = len(t.rows), append(t.rows, append(row, cell{text: r.Name})), append(others, 0)
+	}
+	for i, n := range others {
+		if n > 0 {
+			t.rows[i][len(properties)].text += fmt.Sprintf(" and %d more", n)
+		}
 	}
 	return t
 }
@@ -114,7 +126,7 @@ func writeChain(p page, v chain.Verdict) {
 		}
 		stages.rows = append(stages.rows, row)
 	}
-	p.heading(v.Name + ", from end to end: " + chain.Guarantee(v.Properties[pipeline.AtLeastOnce].Verdict, v.Properties[pipeline.AtMostOnce].Verdict))
+	p.heading(strings.TrimSuffix(v.Name+", from end to end: "+chain.Guarantee(v.Properties[pipeline.AtLeastOnce].Verdict, v.Properties[pipeline.AtMostOnce].Verdict), ": "))
 	p.table(verdicts)
 	p.table(stages)
 	if !v.Works {
@@ -141,7 +153,7 @@ func logSentences(results ...check.Result) (sentences []string) {
 				ending += ". Change " + l.Change
 			}
 			if side := map[fault.Kind]string{fault.LoseInput: "the input", fault.LoseOutput: "the output"}[l.Fault]; l.Assumed {
-				name = side + " (taken to be as safe as " + l.Topic + ")"
+				name = side + " if it is like " + l.Topic
 			}
 			if len(results) == 1 && ending != "" {
 				name += " (" + l.Fault.String() + ")"

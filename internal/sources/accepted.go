@@ -73,7 +73,7 @@ func (r *Reading) Pin(in Input, entry string) string {
 	}
 	var files [][]string
 	for _, file := range r.Files {
-		if !matchesPath(entry, file.Name) {
+		if !matchesPath(entry, file.Name) || !in.Pipelines && r.isOnlyForPipelines(file) {
 			continue
 		}
 		lines := strings.Split(file.Text, "\n")
@@ -99,6 +99,11 @@ func (r *Reading) Pin(in Input, entry string) string {
 		name := defined.FindStringSubmatch(line)
 		return name != nil && used[name[1]]
 	})...)...)
+}
+
+func (r *Reading) isOnlyForPipelines(file *text.File) bool {
+	lower := strings.ToLower(file.Text)
+	return r.arrivals[file] == incidental && showsConsumer(file.Name, file.Text, lower) && !mayMatter(file.Name, file.Text, lower)
 }
 
 func statementsOf(files [][]string, wanted func(line string) bool) (statements []string) {

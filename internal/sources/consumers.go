@@ -98,7 +98,7 @@ func (r *Reading) Consumers(in Input) (all []Consumer) {
 }
 
 func (r *Reading) consumer(s *source.Section) Consumer {
-	c := Consumer{Section: s, App: cmp.Or(s.App, s.File.Name), Doubts: slices.Clone(s.Doubts)}
+	c := Consumer{Section: s, App: cmp.Or(s.App, map[bool]string{true: s.Name}[s.Product == "quarkus"], s.File.Name), Doubts: slices.Clone(s.Doubts)}
 	if c.folder = r.folderOf(s.File.Name); s.Product == "connect" || s.Live {
 		c.folder = ""
 	} else if base := filepath.Base(c.folder); base != "." && base != ".." {
@@ -120,7 +120,9 @@ func (r *Reading) folderOf(name string) string {
 }
 
 // Brief is its title without any profile or place.
-func (c Consumer) Brief() string { return strings.TrimSpace(c.App + " " + c.Name) }
+func (c Consumer) Brief() string {
+	return strings.Join(slices.Compact(strings.Fields(c.App+" "+c.Name)), " ")
+}
 
 // nearest picks the consumers of a doubt's file, or else those of its service.
 func (r *Reading) nearest(d source.Doubt, all []Consumer) (near func(Consumer) bool, found bool) {

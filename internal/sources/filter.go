@@ -29,7 +29,7 @@ var kafkaWords = []string{
 	"bootstrap.servers", "bootstrap-servers", "bootstrap_servers", "bootstrapservers", "metadata.broker.list",
 	"process.roles", "broker.id", "zookeeper.connect", "log.dirs", "advertised.listeners",
 	"connector.class", "key.converter", "value.converter", "key.serializer", "value.serializer", "mp.messaging.", "spring.cloud.stream", "processing.guarantee",
-	"producerconfig values:", "consumerconfig values:", "key.deserializer", "value.deserializer", "partitioncount:",
+	"producerconfig values:", "partitioncount:",
 }
 
 func containsAny(text string, words []string) bool {
@@ -58,7 +58,7 @@ var (
 	// codeWords are fewer, since most files are code.
 	codeWords = slices.Concat([]string{"kafka", "sarama", "franz-go", "aws_msk", "bootstrap.servers", "idempotence", "replication"}, code.Frameworks)
 	// otherKeys are read too, although they do not show Kafka.
-	otherKeys = []string{"spring_", "node.id", "timeout.ms", "lag.time", "application.id", "auto.commit", "auto_commit", "offset.reset", "offset_reset"}
+	otherKeys = []string{"spring_", "node.id", "timeout.ms", "lag.time", "application.id"}
 	// settingWords are in each mention that counts in a file without a word of Kafka, but for those of acks.
 	settingWords = []string{"nsync", "n_sync", "n-sync", "n.sync", "min.isr", "min_isr", "min-isr", "minisr", "unclean", "idempoten"}
 	settingPairs = [][2]string{{"replication", "topic"}, {"retries", "producer"}, {"flush", "messages"}, {"flight", "producer"}}
@@ -80,6 +80,14 @@ func mayMatter(name, text, lower string) bool {
 	}
 	return kafkaFile.MatchString(name) || containsAny(lower, otherKeys) || containsAny(lower, settingWords) ||
 		slices.ContainsFunc(settingPairs, func(p [2]string) bool { return strings.Contains(lower, p[0]) && strings.Contains(lower, p[1]) })
+}
+
+// showsConsumer is a filter for the files that matter only to pipelines.
+func showsConsumer(name, _, lower string) bool {
+	if code.HasName(filepath.Base(name)) {
+		return strings.Contains(lower, "@incoming")
+	}
+	return containsAny(lower, []string{"consumerconfig values:", ".deserializer", "auto.commit", "auto_commit", "offset.reset", "offset_reset"})
 }
 
 // hasAcks passes over stacks and callbacks.

@@ -270,11 +270,11 @@ func (c Cluster) TransactionalID(consumer Consumer) *source.Entry {
 	return nil
 }
 
-// HasAborts reports whether a producer of another application may write to the topics in transactions.
+// HasAborts reports whether the files have a producer of another application write to the topics in transactions.
 func (c Cluster) HasAborts(consumer Consumer, topics []string) bool {
 	return slices.ContainsFunc(c.producers, func(p part) bool {
 		own := consumer.Section != nil && slices.ContainsFunc(p.sections, consumer.beside)
-		return !own && p.transactionalID() != nil && (topics == nil || p.writes() == nil || overlap(p.writes(), topics))
+		return !own && p.transactionalID() != nil && overlap(p.writes(), topics)
 	})
 }
 

@@ -48,6 +48,7 @@ func read(set *fileSet, profile string, env source.Env) (source.Findings, servic
 		return r.found, nil, err
 	}
 	r.doubtUnexplained()
+	r.doubtForPipelines()
 	r.doubtEmbedded()
 	all := newServices(builds.Read(r.builds), r.code, r.codeFolders)
 	all.apply(&r.found)
@@ -129,7 +130,7 @@ func (r *reader) take(whole source.Passage, found source.Findings, err error) er
 		return err
 	}
 	// Anything may have a key named "retries".
-	if whole.Incidental && len(found.All()) > 0 && !showsKafka(file) && !kafkaFile.MatchString(whole.Name) {
+	if whole.Incidental && len(found.Sections) > 0 && !showsKafka(file) && !kafkaFile.MatchString(whole.Name) {
 		found = source.Findings{Known: true}
 	}
 	found.From(file)

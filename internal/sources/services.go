@@ -19,8 +19,10 @@ import (
 type service struct {
 	folder string
 	// build is empty if there is none.
-	build     builds.Build
-	code      []codeFile
+	build builds.Build
+	code  []codeFile
+	// consuming is further code, which shows only a framework's consumer.
+	consuming []codeFile
 	producers []*source.Section
 	// hasCode counts code that shows no Kafka too, and hasProperties a producer that is only presumed.
 	hasCode, hasProperties bool
@@ -45,8 +47,10 @@ func newServices(found builds.Builds, files []*text.File, codeFolders map[string
 	for _, file := range files {
 		whole := source.Whole(file)
 		home, names := all.home(file.Name, found), namesKafka(whole)
-		if names || containsAny(strings.ToLower(whole.Body), code.Frameworks) {
+		if lower := strings.ToLower(whole.Body); names || containsAny(lower, code.Frameworks) {
 			home.code = append(home.code, codeFile{file, code.Read(whole), names})
+		} else if showsConsumer(file.Name, "", lower) {
+			home.consuming = append(home.consuming, codeFile{file, code.Read(whole), names})
 		}
 	}
 	for folder := range codeFolders {

@@ -28,12 +28,13 @@ func (all services) applyToConsumers(found *source.Findings, ordered []*service)
 		return false
 	})
 	for _, v := range ordered {
+		v.consuming = append(v.consuming, v.code...)
 		for _, s := range own[v] {
 			s.Doubts = append(s.Doubts, v.consumerDoubts(own[v])...)
 			v.takeRelease(s)
 		}
-		if i := slices.IndexFunc(v.code, v.reads); i >= 0 && own[v] == nil {
-			found.Consumers = append(found.Consumers, v.ownConsumer(v.code[i].Reads))
+		if i := slices.IndexFunc(v.consuming, v.reads); i >= 0 && own[v] == nil {
+			found.Consumers = append(found.Consumers, v.ownConsumer(v.consuming[i].Reads))
 		}
 	}
 }
@@ -48,7 +49,7 @@ func (f codeFile) listens() bool {
 }
 
 func (v *service) consumerDoubts(described []*source.Section) (doubts []source.Doubt) {
-	for _, f := range v.code {
+	for _, f := range v.consuming {
 		if !v.reads(f) && !f.namesKafka {
 			continue
 		}

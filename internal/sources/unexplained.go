@@ -77,14 +77,11 @@ func (r *reader) doubtUnexplained() {
 	for _, s := range slices.Concat(r.found.Sections, r.found.InDoubt) {
 		described[s.File] = append(described[s.File], s.Role)
 	}
-	explain, explainPipeline := r.found.Explainer(), r.found.PipelineExplainer()
+	explain := r.found.Explainer()
 	for _, t := range slices.DeleteFunc(slices.Clone(r.texts), readText.saysNothing) {
 		doubts := explain(t.Passage)
 		if t.Incidental && !namesKafka(t.Passage) && !strings.Contains(strings.ToLower(t.File.Name), "kafka") {
 			doubts = slices.DeleteFunc(doubts, isCommon(t.Passage))
-		}
-		if !t.Log && !t.isBuild && (!t.Incidental || namesKafka(t.Passage) || r.found.Consumers != nil) {
-			r.found.PipelineDoubts = append(r.found.PipelineDoubts, explainPipeline(t.Passage)...)
 		}
 		for _, sign := range signsIn(t) {
 			if !t.refused && !slices.Contains(described[t.File], sign.role) {
@@ -95,6 +92,17 @@ func (r *reader) doubtUnexplained() {
 		r.found.Doubts = append(r.found.Doubts, doubts...)
 	}
 	r.found.Doubts = append(r.found.Doubts, companionDoubts(r.found.Companions, given)...)
+}
+
+// doubtForPipelines adds each setting of a consumer, or of Kafka's own topics, that was not applied.
+func (r *reader) doubtForPipelines() {
+	explain := r.found.PipelineExplainer()
+	for _, t := range r.texts {
+		relevant := !t.Incidental || namesKafka(t.Passage) || showsConsumer(t.Name, "", strings.ToLower(t.Body)) || spring.HasName(t.Name)
+		if relevant && !t.Log && !t.isBuild {
+			r.found.PipelineDoubts = append(r.found.PipelineDoubts, explain(t.Passage)...)
+		}
+	}
 }
 
 // saysNothing is an incidental log, which outside its dumps only tells what was, or a file that was kept only for its name.

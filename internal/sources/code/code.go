@@ -80,8 +80,8 @@ var (
 	}
 )
 
-// Frameworks are how code sends or reads through one, without naming Kafka. They are in lower case.
-var Frameworks = []string{"streambridge", "@outgoing", "@output(", "emitter<", "@incoming"}
+// Frameworks are how code sends through one, without naming Kafka. They are in lower case.
+var Frameworks = []string{"streambridge", "@outgoing", "@output(", "emitter<"}
 
 // Read finds the signs in a file.
 func Read(text source.Passage) (s Signs) {

@@ -71,13 +71,13 @@ var consumers = []consumer{
 	},
 	// From BindingUtils.createConsumerConfigs. The binder overwrites Boot's group id.
 	{
-		product: "spring-cloud-stream", client: "spring-kafka", spring: true, name: "$1", unless: `^spring\.cloud\.stream\.(kafka\.streams|rabbit)\.`,
-		marker: match(`^spring\.cloud\.stream\.(?:kafka\.)?bindings\.([^.]*(?:in\d+|input[^.]*))\.`),
+		product: "spring-cloud-stream", client: "spring-kafka", spring: true, name: "${1}${2}", unless: `^spring\.cloud\.stream\.(kafka\.streams|rabbit)\.`,
+		marker: match(`^spring\.cloud\.stream\.(?:kafka\.)?bindings\.(?:([^.]*(?:in\d+|input[^.]*))\.|([^.]+)\.(?:group=|consumer\.))`),
 		places: slices.Concat(without(source.GroupID, bootConsuming),
 			at(consuming, stream+"kafka.binder.configuration.", stream+"kafka.binder.consumerProperties.", stream+"kafka.default.consumer.configuration.",
-				stream+"kafka.bindings.$1.consumer.configuration."),
-			at(only("startOffset", source.OffsetReset).Plus(source.Term{Name: "ackMode", Key: source.AckMode}), stream+"kafka.default.consumer.", stream+"kafka.bindings.$1.consumer."),
-			at(only("group", source.GroupID).Plus(source.Term{Name: "destination", Key: source.Topics}), stream+"default.", stream+"bindings.$1."),
+				stream+"kafka.bindings.${1}${2}.consumer.configuration."),
+			at(only("startOffset", source.OffsetReset).Plus(source.Term{Name: "ackMode", Key: source.AckMode}), stream+"kafka.default.consumer.", stream+"kafka.bindings.${1}${2}.consumer."),
+			at(only("group", source.GroupID).Plus(source.Term{Name: "destination", Key: source.Topics}), stream+"default.", stream+"bindings.${1}${2}."),
 			at(idPrefix, stream+"kafka.binder.transaction.")),
 		home: "spring.kafka.consumer.",
 	},

@@ -89,7 +89,7 @@ var pipelineSpellings = []struct {
 	{`enable~auto~commit|auto~commit~(?:offset|enabled?)|auto~offset~store|ack~mode|commit~strategy|offset~strategy|processing~guarantee|transaction(?:al)?~id`, AboutCommit},
 	{`auto~offset~reset|start~offset`, AboutReset},
 	{`isolation~level`, AboutIsolation},
-	{`failure~strategy|errors~tolerance|(?:deserialization|processing|production)~exception~handler`, AboutErrors},
+	{`failure~strategy|errors~tolerance|(?:deserialization|processing|production)~exception~handler|behavior~on~(?:malformed|error)|drop~invalid~message`, AboutErrors},
 	{`group~protocol|partition~assignment~strategy`, AboutProtocol},
 }
 
@@ -102,7 +102,7 @@ var (
 		return regexp.MustCompile(`(?i)` + strings.Join(names, "|"))
 	}()
 	// PipelineWords are in lower case, and every mention has one.
-	PipelineWords = []string{"offset", "commit", "transaction", "mode", "guarantee", "isolation", "strategy", "tolerance", "handler", "protocol", "verification"}
+	PipelineWords = []string{"offset", "commit", "transaction", "mode", "guarantee", "isolation", "strategy", "tolerance", "handler", "protocol", "verification", "behavior", "invalid"}
 	otherProfile  = regexp.MustCompile(`^\s*"?%(dev|test)\.`)
 )
 
