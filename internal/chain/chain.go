@@ -141,7 +141,7 @@ func (h HopRequest) errorf(format string, args ...any) error {
 
 // signature is the same for the profiles of one consumer that differ in nothing that was read.
 func (h Hop) signature(cluster sources.Cluster) string {
-	text := fmt.Append(nil, h.Marker.File.Name, h.Consumer.App, h.Name, len(h.Consumer.Doubts))
+	text := fmt.Append(nil, h.Marker.File.Name, h.Consumer.App, h.Name, len(h.Doubts))
 	outputs, _ := cluster.Outputs(h.Consumer, []string{sources.Unnamed})
 	for _, e := range h.Entries {
 		text = fmt.Append(text, e.Key, e.Text)

@@ -206,7 +206,7 @@ func (c Chain) readCluster(d *description) {
 
 // doubt adds the lines that may set something that the request does not declare.
 func (d *description) doubt(h Hop, declared []settings.Override) {
-	for _, doubt := range h.Consumer.Doubts {
+	for _, doubt := range h.Doubts {
 		keys := slices.DeleteFunc(slices.Clone(doubt.Keys), func(key settings.Key) bool {
 			return slices.ContainsFunc(declared, func(o settings.Override) bool { return o.Key == string(key) })
 		})

@@ -136,7 +136,7 @@ func (j *Judge) choose(ctx context.Context, c Chain, kind fault.Kind, candidates
 			chosen.leastCost = least
 			chosen.dependsOn = append(chosen.dependsOn, check.Dependence{Setting: open, Holds: []string{chosen.Topic}, Violated: []string{weakest.Topic}})
 		}
-		chosen.Assumed = true
+		chosen.Assumed = chosen.configuration.Topic != ""
 	}
 	chosen.resolved.Unread = unread
 	return chosen, nil
@@ -195,7 +195,7 @@ func (j *Judge) judgeLog(ctx context.Context, c Chain, l log, bounds check.Bound
 
 func topicOf(c sources.Configuration) string {
 	if c.Topic == "" {
-		return "the default topic"
+		return "a topic with the brokers' defaults"
 	}
 	return c.Topic
 }

@@ -50,6 +50,7 @@ func (j *adviceJob) read(ctx context.Context, con *console, paths []string, brok
 		j.chains, err = planSpec(paths[0], "", check.Request{Limits: limits, Properties: j.properties})
 		return err
 	}
+	j.source.cluster.Pipelines = j.pipelines && paths != nil
 	if j.input, err = j.source.input(ctx, con, paths); err != nil {
 		return err
 	}

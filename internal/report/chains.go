@@ -96,6 +96,9 @@ func pipelinesTable(all []chain.Verdict) (t table) {
 
 func setsCell(o check.Outcome) cell {
 	c := cell{text: cmp.Or(string(o.Verdict), "-"), tone: map[check.Verdict]tone{check.Holds: good, check.Violated: bad, check.Unknown: caution}[o.Verdict]}
+	if len(o.BreaksWith) > 0 && o.BreaksWith[0].Total() > 1 {
+		c.tone = lessBad
+	}
 	if n := len(o.BreaksWith); n > 1 {
 		c.text = fmt.Sprintf("%s (+%d)", o.BreaksWith[0], n-1)
 	} else if n == 1 {
@@ -145,19 +148,7 @@ func logSentences(results ...check.Result) (sentences []string) {
 	topics := map[string][]string{}
 	for _, r := range results {
 		for _, l := range r.Logs {
-			ending, name := "", l.Topic
-			if len(l.BreaksWith) > 0 {
-				ending = "with " + setsPhrase(l.BreaksWith)
-			}
-			if l.Change != "" && ending != "" {
-				ending += ". Change " + l.Change
-			}
-			if side := map[fault.Kind]string{fault.LoseInput: "the input", fault.LoseOutput: "the output"}[l.Fault]; l.Assumed {
-				name = side + " if it is like " + l.Topic
-			}
-			if len(results) == 1 && ending != "" {
-				name += " (" + l.Fault.String() + ")"
-			}
+			name, ending := logWords(l, len(results) == 1)
 			if topics[ending] == nil {
 				endings = append(endings, ending)
 			}
@@ -174,6 +165,20 @@ func logSentences(results ...check.Result) (sentences []string) {
 		}
 	}
 	return sentences
+}
+
+// logWords has no ending for a log that loses nothing.
+func logWords(l check.Log, withFault bool) (name, ending string) {
+	if name = l.Topic; l.Assumed {
+		name = fmt.Sprintf("an %s like %s", strings.TrimPrefix(l.Fault.String(), "lose-"), l.Topic)
+	}
+	if len(l.BreaksWith) == 0 {
+		return name, ""
+	}
+	if withFault {
+		name += " (" + l.Fault.String() + ")"
+	}
+	return name, strings.TrimSuffix("with "+setsPhrase(l.BreaksWith)+". Change "+l.Change, ". Change ")
 }
 
 func setsPhrase(sets []fault.Set) string {

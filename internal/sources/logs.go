@@ -162,6 +162,9 @@ func (c Cluster) OwnTopic(name string) []Configuration {
 			s.Open = []settings.Fact{{Key: settings.RF, Values: []string{"1"}}}
 		}
 	}
+	if one.Topic == "" && name == OffsetsTopic && slices.ContainsFunc(one.Sections, func(s *source.Section) bool { return s.Live && s.Hosted }) {
+		s.Open = append(s.Open, settings.OnOrOff(settings.UncleanElection)) // A cluster tells that only of a topic.
+	}
 	// Coordinators write to their own log, so the sequence numbers and retries of a producer play no part.
 	s.Add(settings.Idempotence, "false", settings.RankTopic, settings.KafkaDefault)
 	s.Add(settings.Retries, "0", settings.RankTopic, settings.KafkaDefault)

@@ -104,10 +104,7 @@ func Read(text source.Passage) (s Signs) {
 		note(&s.Creates, creates, line, i+1)
 		note(&s.Reads, reads, line, i+1)
 		note(&s.BuildsConsumer, buildsConsumer, line, i+1)
-		if d := consumerSetting(line); d.Keys != nil {
-			d.Place, d.Cause = text.Place(i+1), "the code may set "+string(d.Keys[0])
-			s.ConsumerSettings = append(s.ConsumerSettings, d)
-		}
+		s.ConsumerSettings = append(s.ConsumerSettings, consumerSetting(line, text.Place(i+1))...)
 		s.Consumes = s.Consumes || consumes.MatchString(line)
 		for _, o := range options {
 			if o.pattern.MatchString(line) {

@@ -26,15 +26,16 @@ var (
 	}
 )
 
-// consumerSetting has no keys if the line sets nothing.
-func consumerSetting(line string) source.Doubt {
-	if d, name := source.PipelineMention(line); name != "" && d.Keys[0] != source.AboutLogs {
-		return d
-	}
+// consumerSetting is nil if the line sets nothing.
+func consumerSetting(line string, place source.Place) []source.Doubt {
+	d, name := source.PipelineMention(line)
 	for _, o := range consumerOptions {
-		if o.pattern.MatchString(line) {
-			return source.Doubt{Keys: []settings.Key{o.about}}
+		if name == "" && o.pattern.MatchString(line) {
+			d.Keys = []settings.Key{o.about}
 		}
 	}
-	return source.Doubt{}
+	if d.Keys == nil || d.Keys[0] == source.AboutLogs {
+		return nil
+	}
+	return []source.Doubt{{Place: place, Keys: d.Keys, Cause: "the code may set " + string(d.Keys[0])}}
 }

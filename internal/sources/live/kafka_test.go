@@ -19,6 +19,7 @@ import (
 	"kafkamc/internal/settings"
 	"kafkamc/internal/settings/release"
 	"kafkamc/internal/sources"
+	"kafkamc/internal/sources/source"
 )
 
 // startKafka runs one broker whose secure listener wants TLS, a client certificate and a login.
@@ -122,6 +123,24 @@ func TestRealRacks(t *testing.T) {
 	expectLayout(await(t, c.Addr(1), func(got *settings.Cluster) bool { return got.Topics[0].Health != nil && hasVoters(got) }))
 	if listed := must(newAdmin(t, c.Addr(1)).BrokerMetadata(t.Context())).Brokers; len(listed) != 2 {
 		t.Errorf("Metadata lists %v, so the fenced broker was not put to the test", listed)
+	}
+}
+
+func TestRealLogsOfAPipeline(t *testing.T) {
+	addr := start(t, cluster.Config{
+		Brokers: 1, Features: []string{"transaction.version=1"},
+		BrokerProperties: cluster.Properties{"transaction.state.log.replication.factor": "2", "transaction.state.log.min.isr": "1", "unclean.leader.election.enable": "true"},
+	}).Addr(1)
+	admin := newAdmin(t, addr)
+	must(admin.CreateTopic(t.Context(), 1, 1, nil, "orders"))
+	admin.FindGroupCoordinators(t.Context(), "g") // This creates the offsets topic. That of transactions stays missing.
+	must(admin.CreateTopic(t.Context(), 1, 1, nil, "later"))
+	await(t, addr, func(c *settings.Cluster) bool { return len(c.Topics) == 2 })
+	in := sources.Input{Cluster: expect(t, Options{BootstrapServer: addr, Pipelines: true}, "")}
+	c := must(must(in.Read()).Clusters(in))[0]
+	offsets, state := must(c.OwnTopic(sources.OffsetsTopic)[0].Resolve()).Settings, must(c.OwnTopic(sources.StateLogTopic)[0].Resolve()).Settings
+	if version, _ := c.Internal(source.TransactionVersion); version.Text != "1" || offsets.RF != 1 || !offsets.UncleanElection || state.RF != 2 || state.MinISR != 1 {
+		t.Errorf("read transaction version %q, the offsets topic as %+v, and the state log as %+v", version.Text, offsets, state)
 	}
 }
 

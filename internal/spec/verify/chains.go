@@ -73,8 +73,7 @@ func uncoveredConsumers(s *spec.Spec, reading *sources.Reading, in sources.Input
 			if reported[key] = true; cluster.Label != "" {
 				name += " in " + cluster.Label
 			}
-			lead := Lead{consumer.Marker.File.Path, consumer.Marker.Line, "no pipeline has " + name}
-			missing = append(missing, &Check{Spec: s.Path, Title: s.Title, Case: "cover-all-topics", Line: 1, Configuration: name, Uncovered: true, Lead: &lead})
+			missing = append(missing, uncoveredAt(s, consumer.Marker, name, "no pipeline has "))
 		}
 	}
 	return missing

@@ -7,6 +7,7 @@ import (
 
 	"kafkamc/internal/settings"
 	"kafkamc/internal/sources"
+	"kafkamc/internal/sources/source"
 	"kafkamc/internal/spec"
 )
 
@@ -65,13 +66,19 @@ func (p *Planner) uncovered(s *spec.Spec, checks []*Check) ([]*Check, error) {
 					continue
 				}
 				covered[part.key] = true
-				lead := Lead{s.Path, 1, "no case matches " + part.name}
-				if place, _ := c.PlaceOf(part.setting); place.File != nil {
-					lead.Path, lead.Line = cmp.Or(place.File.Path, s.Path), place.Line
-				}
-				missing = append(missing, &Check{Spec: s.Path, Title: s.Title, Case: "cover-all-topics", Line: 1, Configuration: part.name, Uncovered: true, Lead: &lead})
+				place, _ := c.PlaceOf(part.setting)
+				missing = append(missing, uncoveredAt(s, place, part.name, "no case matches "))
 			}
 		}
 	}
 	return missing, nil
+}
+
+// uncoveredAt leads to the spec if the place has no file.
+func uncoveredAt(s *spec.Spec, place source.Place, name, lack string) *Check {
+	lead := Lead{s.Path, 1, lack + name}
+	if place.File != nil {
+		lead.Path, lead.Line = cmp.Or(place.File.Path, s.Path), place.Line
+	}
+	return &Check{Spec: s.Path, Title: s.Title, Case: "cover-all-topics", Line: 1, Configuration: name, Uncovered: true, Lead: &lead}
 }
