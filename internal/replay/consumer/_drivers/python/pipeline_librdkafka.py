@@ -15,7 +15,8 @@ COMMON: Settings = {
     "reconnect.backoff.ms": 20,
     "reconnect.backoff.max.ms": 20,
     "enable.metrics.push": False,
-    # With one broker, any cut connection would start a new bootstrap, in which a producer can hang.
+    # With one broker, any cut connection would start a new bootstrap, in which a
+    # producer can hang.
     "metadata.recovery.strategy": "none",
 }
 CONSUMER: Settings = {
@@ -34,7 +35,8 @@ CONSUMER: Settings = {
 
 
 def offsets(args: list[str]) -> list[TopicPartition]:
-    return [TopicPartition(env["INPUT"], *map(int, arg.split(":"))) for arg in args]
+    pairs = (map(int, arg.split(":")) for arg in args)
+    return [TopicPartition(env["INPUT"], number, offset) for number, offset in pairs]
 
 
 class Driver:
@@ -83,12 +85,13 @@ class Driver:
         self.consumer.store_offsets(offsets=offsets(list(args)))
 
     def init(self, transactional_id: str) -> None:
+        message_ms = min(env["CALL_MS"], env["TRANSACTION_MS"], key=int)
         self.producer = Producer(
             COMMON
             | {
                 "transactional.id": transactional_id,
                 "transaction.timeout.ms": env["TRANSACTION_MS"],
-                "message.timeout.ms": min(env["CALL_MS"], env["TRANSACTION_MS"], key=int),
+                "message.timeout.ms": message_ms,
                 "linger.ms": 0,
             }
         )
