@@ -70,7 +70,10 @@ func (d *Draft) read(reading *sources.Reading) (err error) {
 	if d.ignored != nil && !slices.ContainsFunc(d.configurations, func(c sources.Configuration) bool { return len(c.Sections) > 0 }) {
 		d.configurations, d.Resolved = nil, nil
 	}
-	return d.planChains(reading)
+	if err = d.planChains(reading); err == nil && reading.OnlyConsumers && d.chains == nil {
+		_, err = reading.Configurations(d.input) // It says why nothing is left to check.
+	}
+	return err
 }
 
 // pin reads the folders anew, as "mc verify" will: which files are kept depends on what is ignored.
