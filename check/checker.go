@@ -29,6 +29,15 @@ type Checker struct {
 	cache *driver.Cache[key, Result]
 }
 
+// AnswerOne is Answer for a single question.
+func (c *Checker) AnswerOne(ctx context.Context, q Question) (Result, error) {
+	results, err := c.Answer(ctx, q)
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], nil
+}
+
 // Answer returns a result for each question. Only the first of several equal ones has Stats.
 func (c *Checker) Answer(ctx context.Context, questions ...Question) ([]Result, error) {
 	keys, traced, err := c.keys(questions)

@@ -30,11 +30,7 @@ func Run(ctx context.Context, request Request, options Options) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	results, err := (&Checker{Options: options}).Answer(ctx, q)
-	if err != nil {
-		return Result{}, err
-	}
-	return results[0], nil
+	return (&Checker{Options: options}).AnswerOne(ctx, q)
 }
 
 // Question applies the defaults, and the rules of the release and the client.

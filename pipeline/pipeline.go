@@ -50,11 +50,7 @@ func Run(ctx context.Context, request check.Request, options check.Options) (che
 	if err != nil {
 		return check.Result{}, err
 	}
-	results, err := (&check.Checker{Options: options}).Answer(ctx, q)
-	if err != nil {
-		return check.Result{}, err
-	}
-	return results[0], nil
+	return (&check.Checker{Options: options}).AnswerOne(ctx, q)
 }
 
 // Client is a consumer's library or framework.

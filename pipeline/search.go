@@ -199,9 +199,6 @@ func (in *instance) Works() bool { return in.works(in.config) }
 
 // works takes one run without faults until it is at rest, and reports whether each record has then had its effect once.
 func (s Setup) works(config model.Config) bool {
-	run := trace.Run{Config: config, States: []model.State{config.Initial(model.Origin{NewGroup: s.onlyNew}, fault.Set{})}}
-	for m := model.New(config); !m.AtRest(run.End()); {
-		run = run.Successors()[0]
-	}
+	run := trace.Run{Config: config, States: []model.State{config.Initial(model.Origin{NewGroup: s.onlyNew}, fault.Set{})}}.ToRest()
 	return !slices.ContainsFunc(config.Properties(), run.Breaks) && len(run.End().Output.All()) == config.Records
 }

@@ -111,9 +111,9 @@ func (a *Adviser) durability(ctx context.Context, c choice) (check.Verdict, erro
 	if err != nil {
 		return check.Unknown, err
 	}
-	results, err := a.Checker.Answer(ctx, q)
+	result, err := a.Checker.AnswerOne(ctx, q)
 	if err != nil {
 		return check.Unknown, err
 	}
-	return results[0].Verdict(), nil
+	return result.Verdict(), nil
 }

@@ -107,10 +107,13 @@ func pick(asked HopRequest, consumers []sources.Consumer, cluster sources.Cluste
 		if known = append(known, c.App); !c.Is(asked.App) || c.Accepted && sources.IsGlob(asked.App) || asked.In != "" && c.Reads() != nil && !slices.Contains(c.Reads(), asked.In) {
 			continue
 		}
-		if hop := (Hop{HopRequest: asked, Consumer: c}); cluster.Has(c.Environment) && !seen[hop.signature(cluster)] {
-			hops, seen[hop.signature(cluster)] = append(hops, hop), true
+		if exists = true; !cluster.Has(c.Environment) {
+			continue
 		}
-		exists = true
+		hop := Hop{HopRequest: asked, Consumer: c}
+		if signature := hop.signature(cluster); !seen[signature] {
+			hops, seen[signature] = append(hops, hop), true
+		}
 	}
 	for i, hop := range hops {
 		if !slices.ContainsFunc(hops, func(other Hop) bool { return other.Section != hop.Section && other.Brief() == hop.Brief() }) {
@@ -221,14 +224,10 @@ func (c *Chain) validate(reading *sources.Reading) error {
 
 // Title reads as "enricher in deploy/prod".
 func (c Chain) Title() string {
-	title := c.Name
-	if c.Alone || title == "" {
-		title = c.Hops[0].Title
+	if c.Alone || c.Name == "" {
+		return c.Cluster.Qualify(c.Hops[0].Title)
 	}
-	if c.Cluster.Label != "" {
-		title += " in " + c.Cluster.Label
-	}
-	return title
+	return c.Cluster.Qualify(c.Name)
 }
 
 // Gated are the properties by which any weakening of the first hop shows.

@@ -57,10 +57,7 @@ func (j *Judge) hop(ctx context.Context, c Chain, i int) (r check.Result, _ []lo
 	if err != nil || invalid != nil {
 		return r, nil, fmt.Errorf("%s: %w", c.Hops[i].Title, errors.Join(err, invalid))
 	}
-	label := c.Hops[i].Title
-	if c.Cluster.Label != "" {
-		label += " in " + c.Cluster.Label
-	}
+	label := c.Cluster.Qualify(c.Hops[i].Title)
 	if s.unchecked != nil {
 		return notChecked(q, label, *s.unchecked), nil, nil
 	} else if len(q.Properties) == 0 {
@@ -73,7 +70,7 @@ func (j *Judge) hop(ctx context.Context, c Chain, i int) (r check.Result, _ []lo
 		return r, nil, err
 	}
 	q.Resolved, q.NoTraces = check.Resolved{Name: label + ": " + setup.String(), Origins: s.origins(setup), Warnings: []string{}}, !j.Traces
-	if r, err = j.ask(ctx, q); err == nil && !j.Quick {
+	if r, err = j.Checker.AnswerOne(ctx, q); err == nil && !j.Quick {
 		err = s.vary(ctx, &r)
 	}
 	s.conclude(&r)

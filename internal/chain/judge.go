@@ -34,14 +34,6 @@ type Answer struct {
 	logs []log
 }
 
-func (j *Judge) ask(ctx context.Context, q check.Question) (check.Result, error) {
-	results, err := j.Checker.Answer(ctx, q)
-	if err != nil {
-		return check.Result{}, err
-	}
-	return results[0], nil
-}
-
 func (a *Answer) add(stage Stage, r check.Result) {
 	if stage.Result = len(a.Results); len(r.Properties) > 0 {
 		a.Stages, a.Results = append(a.Stages, stage), append(a.Results, r)
@@ -116,7 +108,7 @@ func (j *Judge) producers(ctx context.Context, c Chain, all []sources.Configurat
 		if j.Quick {
 			q.Open, q.Unread = nil, nil
 		}
-		r, err := j.ask(ctx, q)
+		r, err := j.Checker.AnswerOne(ctx, q)
 		if err != nil {
 			return err
 		}
@@ -145,7 +137,7 @@ func (j *Judge) writer(ctx context.Context, c Chain, a *Answer) error {
 	if !j.Quick {
 		q.Unread = d.unread
 	}
-	r, err := j.ask(ctx, q)
+	r, err := j.Checker.AnswerOne(ctx, q)
 	a.add(Stage{Name: name, Role: OfWriter, Out: strings.Join(c.Hops[0].in, ", ")}, r)
 	return err
 }

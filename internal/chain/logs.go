@@ -161,7 +161,7 @@ func (j *Judge) judgeLog(ctx context.Context, c Chain, l log, bounds check.Bound
 	}
 	likeliest := q
 	likeliest.Open, likeliest.Bounds = nil, c.brokerBounds(bounds.Records, bounds.MaxFaults)
-	r, err := j.ask(ctx, likeliest)
+	r, err := j.Checker.AnswerOne(ctx, likeliest)
 	if err != nil {
 		return l, err
 	}
@@ -175,7 +175,7 @@ func (j *Judge) judgeLog(ctx context.Context, c Chain, l log, bounds check.Bound
 	// The fewest faults that may do it with less likely values of the open facts, or with a known bug of the client.
 	for most := 1; most <= bounds.MaxFaults && most != l.cost && l.leastCost == 0 && !r.Limited() && !j.Quick; most++ {
 		q.Bounds = c.brokerBounds(bounds.Records, most)
-		if r, err = j.ask(ctx, q); err != nil {
+		if r, err = j.Checker.AnswerOne(ctx, q); err != nil {
 			return l, err
 		}
 		for _, p := range q.Properties {

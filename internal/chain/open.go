@@ -142,7 +142,7 @@ func (v variation) try(ctx context.Context, t trial) (check.Verdict, error) {
 	key := rules{setup.Model(q.Bounds.Records), q.Bounds}
 	if v.known[key] == "" {
 		q.Properties, q.NoTraces, q.FirstViolation = []invariants.Property{v.property}, true, true
-		r, err := v.Judge.ask(ctx, q)
+		r, err := v.Checker.AnswerOne(ctx, q)
 		if err != nil {
 			return "", err
 		}

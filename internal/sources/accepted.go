@@ -103,7 +103,7 @@ func (r *Reading) Pin(in Input, entry string) string {
 
 func (r *Reading) isOnlyForPipelines(file *text.File) bool {
 	lower := strings.ToLower(file.Text)
-	return r.arrivals[file] == incidental && showsConsumer(file.Name, file.Text, lower) && !mayMatter(file.Name, file.Text, lower)
+	return r.arrivals[file] == incidental && showsConsumer(file.Name, lower) && !mayMatter(file.Name, file.Text, lower)
 }
 
 func statementsOf(files [][]string, wanted func(line string) bool) (statements []string) {

@@ -143,8 +143,9 @@ func (r *Reading) PipelineDoubts(in Input) (doubts []source.Doubt) {
 	for _, c := range r.Consumers(in) {
 		doubts = append(doubts, c.Doubts...)
 	}
+	accepted := r.accept(in)
 	for _, d := range r.found.PipelineDoubts {
-		if d.Keys[0] == source.AboutLogs && len(r.found.Consumers) > 0 && !r.accept(in).accepts(d) {
+		if d.Keys[0] == source.AboutLogs && len(r.found.Consumers) > 0 && !accepted.accepts(d) {
 			doubts = append(doubts, d)
 		}
 	}

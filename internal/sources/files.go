@@ -230,5 +230,5 @@ func (in Input) arrival(name string, how arrival) arrival {
 
 // mayMatterOrIsPinned keeps more of what is ignored: a patch may set replicas without a word of Kafka.
 func (in Input) mayMatterOrIsPinned(name, text, lower string) bool {
-	return mayMatter(name, text, lower) || showsConsumer(name, text, lower) || in.arrival(name, incidental) == ignored && containsAny(lower, pinnedWords)
+	return mayMatter(name, text, lower) || showsConsumer(name, lower) || in.arrival(name, incidental) == ignored && containsAny(lower, pinnedWords)
 }

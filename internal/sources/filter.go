@@ -83,7 +83,7 @@ func mayMatter(name, text, lower string) bool {
 }
 
 // showsConsumer is a filter for the files that matter only to pipelines.
-func showsConsumer(name, _, lower string) bool {
+func showsConsumer(name, lower string) bool {
 	if code.HasName(filepath.Base(name)) {
 		return strings.Contains(lower, "@incoming")
 	}

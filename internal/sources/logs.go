@@ -80,6 +80,14 @@ func (r *Reading) logDoubts(c Configuration, all clusters) (doubts []source.Doub
 	return doubts
 }
 
+// Qualify adds the label to a name, as in "enricher in deploy/prod".
+func (c Cluster) Qualify(name string) string {
+	if c.Label == "" {
+		return name
+	}
+	return name + " in " + c.Label
+}
+
 // Has reports whether something that is in an overlay, or in none, may run on the cluster.
 func (c Cluster) Has(overlay string) bool {
 	return overlay == "" || overlay == c.Environment || c.brokers.Sections == nil && c.topics == nil

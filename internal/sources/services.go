@@ -49,7 +49,7 @@ func newServices(found builds.Builds, files []*text.File, codeFolders map[string
 		home, names := all.home(file.Name, found), namesKafka(whole)
 		if lower := strings.ToLower(whole.Body); names || containsAny(lower, code.Frameworks) {
 			home.code = append(home.code, codeFile{file, code.Read(whole), names})
-		} else if showsConsumer(file.Name, "", lower) {
+		} else if showsConsumer(file.Name, lower) {
 			home.consuming = append(home.consuming, codeFile{file, code.Read(whole), names})
 		}
 	}

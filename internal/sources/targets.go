@@ -14,7 +14,7 @@ import (
 )
 
 // No application's producer writes to these.
-var internalTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state"}
+var internalTopics = []string{OffsetsTopic, StateLogTopic, "__share_group_state"}
 
 // clusters is never empty: where nothing describes one, it has a part without sections.
 type clusters []part

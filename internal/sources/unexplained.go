@@ -98,7 +98,7 @@ func (r *reader) doubtUnexplained() {
 func (r *reader) doubtForPipelines() {
 	explain := r.found.PipelineExplainer()
 	for _, t := range r.texts {
-		relevant := !t.Incidental || namesKafka(t.Passage) || showsConsumer(t.Name, "", strings.ToLower(t.Body)) || spring.HasName(t.Name)
+		relevant := !t.Incidental || namesKafka(t.Passage) || showsConsumer(t.Name, strings.ToLower(t.Body)) || spring.HasName(t.Name)
 		if relevant && !t.Log && !t.isBuild {
 			r.found.PipelineDoubts = append(r.found.PipelineDoubts, explain(t.Passage)...)
 		}

@@ -62,7 +62,7 @@ func (m *Model) stranded(s *State) bool {
 	for id := range m.UsedIDs() {
 		for _, log := range [...]Log{OutputLog, OffsetsLog} {
 			t := &s.Transactions[id]
-			if s.Producers(log)[id].Open && !t.Logs.Has(log) || t.preparing() && t.Logs.Has(log) && m.refusesMarker(s, id, log) {
+			if s.Producers(log)[id].Open && !t.Logs.Has(log) || t.Preparing() && t.Logs.Has(log) && m.refusesMarker(s, id, log) {
 				return true
 			}
 		}

@@ -147,7 +147,7 @@ func (s *State) partial(a Attempt) bool {
 func (c *Config) settled(s *State, a Attempt) bool {
 	t := &s.Transactions[s.Attempts[a].ID]
 	if !c.External {
-		return !t.preparing()
+		return !t.Preparing()
 	}
 	ours := func(p Pending) bool { return p.Attempt == a }
 	return s.Attempts[a].Stage != Running && !slices.ContainsFunc(s.Group.Pending[:], ours)

@@ -25,13 +25,13 @@ func (t TransactionState) String() string {
 	return [...]string{"Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort"}[t]
 }
 
-// preparing is TransactionMetadata.pendingTransitionInProgress: the move to a complete state is pending while markers are due.
-func (t *Transaction) preparing() bool { return t.State == PrepareCommit || t.State == PrepareAbort }
+// Preparing is TransactionMetadata.pendingTransitionInProgress: the move to a complete state is pending while markers are due.
+func (t *Transaction) Preparing() bool { return t.State == PrepareCommit || t.State == PrepareAbort }
 
 // initialise is prepareInitProducerIdTransit. A producer that only wants its next epoch names the one that it has.
 func (t *Transaction) initialise(s *State, current Epoch) Error {
 	switch {
-	case t.preparing():
+	case t.Preparing():
 		return Concurrent
 	case t.State == Ongoing:
 		t.fence(s)
@@ -53,7 +53,7 @@ func (t *Transaction) fence(s *State) {
 // add is handleAddPartitionsToTransaction. Nothing in the request says which transaction it was meant for.
 func (t *Transaction) add(epoch Epoch, log Log) Error {
 	switch {
-	case t.preparing():
+	case t.Preparing():
 		return Concurrent
 	case epoch != t.Epoch:
 		return Fenced
@@ -67,7 +67,7 @@ func (t *Transaction) verify(epoch Epoch, log Log) Error {
 	switch {
 	case epoch != t.Epoch:
 		return Fenced
-	case t.preparing():
+	case t.Preparing():
 		return Concurrent
 	case !t.Logs.Has(log):
 		return InvalidState
@@ -88,7 +88,7 @@ func (m *Model) endTransaction(s *State, r Request) Error {
 		retry = r.Epoch+1 == t.Epoch && t.State > PrepareAbort
 	}
 	switch {
-	case t.preparing() && (current || m.Version2):
+	case t.Preparing() && (current || m.Version2):
 		return Concurrent
 	case !current && !retry:
 		return Fenced
@@ -115,7 +115,7 @@ func (t *Transaction) prepare(outcome TransactionState) {
 func (m *Model) transactionCoordinator() {
 	for id := range m.UsedIDs() {
 		switch t := &m.now.Transactions[id]; {
-		case t.preparing():
+		case t.Preparing():
 			for log := range t.Logs.All {
 				if s := m.begin(); m.writeMarker(s, id, log) {
 					s.Transactions[id].Logs &^= only(log)

@@ -73,6 +73,14 @@ func (r Run) Successors() (longer []Run) {
 	return longer
 }
 
+// ToRest goes on with the first possible step until the pipeline is at rest. That step is never a fault.
+func (r Run) ToRest() Run {
+	for m := model.New(r.Config); !m.AtRest(r.End()); {
+		r = r.Successors()[0]
+	}
+	return r
+}
+
 // Breaks reports whether the last state breaks the property.
 func (r Run) Breaks(p invariants.Property) bool {
 	return model.New(r.Config).Broken(r.End())&(1<<p) != 0

@@ -7,6 +7,7 @@ import (
 
 	"kafkamc/internal/text/markup"
 	"kafkamc/pipeline/model"
+	"kafkamc/traces"
 	"kafkamc/traces/view"
 )
 
@@ -60,10 +61,7 @@ func (t *Trace) headline() string {
 	case t.ShorterMayExist:
 		length += " (a shorter run may exist)"
 	}
-	if t.Faults.Total() == 0 {
-		return fmt.Sprintf("%s: broken without any fault, in %s", t.Property, length)
-	}
-	return fmt.Sprintf("%s: broken by %s, in %s", t.Property, t.Faults, length)
+	return fmt.Sprintf("%s: broken %s, in %s", t.Property, traces.By(t.Faults, false), length)
 }
 
 func (t *Trace) lanes(number int) []view.Lane {
@@ -163,9 +161,7 @@ func (m moment) messages() (_ []view.Message, at string) {
 		return arrow(c, groupLane, "join")
 	case model.FetchOffsets:
 		return arrow(groupLane, c, "offset")
-	case model.WriteMarker:
-		return nil, logLanes[m.Log]
-	case model.Arrive, model.FallBehind, model.LoseTail:
+	case model.WriteMarker, model.Arrive, model.FallBehind, model.LoseTail:
 		return nil, logLanes[m.Log]
 	case model.Assign, model.Rebalance, model.ExpireOffsets:
 		return nil, groupLane

@@ -22,11 +22,11 @@ func Explain(ctx context.Context, checker *check.Checker, setup check.Setup, rou
 		q := check.Question{
 			Setup: setup, Bounds: check.Bounds{Records: model.MaxRecords}.Narrow(round.Faults), Properties: []invariants.Property{p}, NoTraces: true,
 		}
-		results, err := checker.Answer(ctx, q)
+		result, err := checker.AnswerOne(ctx, q)
 		if err != nil {
 			return nil, err
 		}
-		outcome := results[0].Properties[p]
+		outcome := result.Properties[p]
 		if outcome.Verdict != check.Violated {
 			return nil, fmt.Errorf("with %s, %s broke %s, whose verdict for %s is %s: %w", round.Faults, records, p, setup, outcome.Verdict, ErrUnexplained)
 		}

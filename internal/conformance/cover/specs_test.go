@@ -10,12 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"kafkamc/check"
 	"kafkamc/internal/replay"
 	"kafkamc/internal/replay/kafkatest"
 	"kafkamc/internal/settings/release"
-	"kafkamc/internal/spec"
-	"kafkamc/internal/spec/verify"
 )
 
 var specs = flag.String("specs", "", "replay only the traces of the specs in this `PATH` under specs/")
@@ -29,7 +26,7 @@ func TestSpecTraces(t *testing.T) {
 			t.Logf("%3d %s", n, outcome)
 		}
 	})
-	for _, c := range searchSpecs(t) {
+	for _, c := range kafkatest.SearchSpecs(t, filepath.Join("../../../specs", *specs)) {
 		for _, counterexample := range replay.Counterexamples(c.Result) {
 			s, steps := counterexample.Settings, traceText(&counterexample.Trace, len(counterexample.Trace.Steps))
 			key := fmt.Sprint(s, counterexample.Subject(), steps)
@@ -57,23 +54,4 @@ func TestSpecTraces(t *testing.T) {
 			})
 		}
 	}
-}
-
-func searchSpecs(t *testing.T) []*verify.Check {
-	t.Helper()
-	all, err := spec.LoadAll([]string{filepath.Join("../../../specs", *specs)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	checks, err := verify.Plan(all...)
-	for _, c := range checks {
-		c.Traced = true
-	}
-	if err == nil {
-		err = verify.Run(t.Context(), checks, check.Options{})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return verify.Searched(checks)
 }

@@ -81,9 +81,7 @@ var obstacles = []struct {
 	}},
 	{"the only broker skips a marker that is due while it restarts", func(_ Counterexample, step model.Step, before *model.State) bool {
 		all := map[bool][]model.Transaction{false: before.Transactions[:], true: before.Safe.Transactions[:]}[step.Log == model.StateLog]
-		return step.Action == model.LoseTail && slices.ContainsFunc(all, func(t model.Transaction) bool {
-			return t.State == model.PrepareCommit || t.State == model.PrepareAbort
-		})
+		return step.Action == model.LoseTail && slices.ContainsFunc(all, func(t model.Transaction) bool { return t.Preparing() })
 	}},
 	{"a request in the network does not outlive the broker", func(_ Counterexample, step model.Step, before *model.State) bool {
 		return step.Action == model.LoseTail && before.Held[0].Action != 0
@@ -150,9 +148,7 @@ func Control(ctx context.Context, c Counterexample, other pipeline.Setup, option
 			futile[len(carried.Steps)] = append(futile[len(carried.Steps)], heldAt[c.Run.HeldAt(i+1)])
 		}
 	}
-	for m := model.New(config); !m.AtRest(carried.End()); {
-		carried = carried.Successors()[0]
-	}
+	carried = carried.ToRest()
 	t, err := carried.Violation(c.Property)
 	if err != nil {
 		t = carried.Harmless()

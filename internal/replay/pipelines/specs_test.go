@@ -12,7 +12,6 @@ import (
 	"kafkamc/internal/replay"
 	"kafkamc/internal/replay/kafkatest"
 	"kafkamc/internal/replay/pipelines"
-	"kafkamc/internal/spec"
 	"kafkamc/internal/spec/verify"
 	"kafkamc/pipeline"
 )
@@ -21,21 +20,7 @@ import (
 func searched(t *testing.T, pattern string) []*verify.Check {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join("../../../specs/pipeline", pattern))
-	all, err := spec.LoadAll(paths)
-	if err != nil {
-		t.Fatal(err)
-	}
-	checks, err := verify.Plan(all...)
-	for _, c := range checks {
-		c.Traced = true
-	}
-	if err == nil {
-		err = verify.Run(t.Context(), checks, check.Options{})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return checks
+	return kafkatest.SearchSpecs(t, paths...)
 }
 
 func options(t *testing.T) replay.Options {

@@ -63,17 +63,15 @@ func uncoveredConsumers(s *spec.Spec, reading *sources.Reading, in sources.Input
 	clusters, _ := reading.Clusters(in) // The cases have reported any error.
 	for _, consumer := range reading.Consumers(in) {
 		for _, cluster := range clusters {
-			name, key := "consumer "+consumer.Title, [2]string{"consumer " + consumer.Title}
+			key := [2]string{"consumer " + consumer.Title}
 			covers := func(c spec.Case) bool {
 				return c.Chain != nil && c.Input.Picks(cluster) && slices.ContainsFunc(c.Chain.Hops, func(h chain.HopRequest) bool { return consumer.Is(h.App) })
 			}
 			if !in.Pipelines || consumer.Accepted || reported[key] || !cluster.Has(consumer.Environment) || slices.ContainsFunc(s.Cases, covers) {
 				continue
 			}
-			if reported[key] = true; cluster.Label != "" {
-				name += " in " + cluster.Label
-			}
-			missing = append(missing, uncoveredAt(s, consumer.Marker, name, "no pipeline has "))
+			reported[key] = true
+			missing = append(missing, uncoveredAt(s, consumer.Marker, cluster.Qualify(key[0]), "no pipeline has "))
 		}
 	}
 	return missing
